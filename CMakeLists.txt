@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.22)
+project(ensign VERSION 0.1.0 DESCRIPTION "Ensemble sign-off for weather and climate models" LANGUAGES C CXX)
+
+option(ENSIGN_WERROR "Treat compiler warnings as errors" OFF)
+option(ENSIGN_CUDA "Build the CUDA back ends where nvcc is found" ON)
+option(ENSIGN_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(src)
+add_subdirectory(examples/swm)
+if(ENSIGN_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,22 @@
+# Gives a target the project's warnings and floating-point rules.
+function(ensign_configure target)
+  # Implicit fused multiply-adds would make results depend on the instruction set.
+  set(options -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
+  if(ENSIGN_WERROR)
+    list(APPEND options -Werror)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
+  endif()
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${options}>")
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
+# One folder of src/ as a part of the library: ensign_part(NAME SOURCES file... [LIBRARIES target...])
+function(ensign_part name)
+  cmake_parse_arguments(part "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_library(ensign_${name} OBJECT ${part_SOURCES})
+  ensign_configure(ensign_${name})
+  set_target_properties(ensign_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_link_libraries(ensign_${name} PRIVATE ensign_headers ${part_LIBRARIES})
+  target_sources(ensign PRIVATE $<TARGET_OBJECTS:ensign_${name}>)
+  target_link_libraries(ensign PRIVATE ${part_LIBRARIES})
+endfunction()

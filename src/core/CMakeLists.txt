@@ -1,0 +1,1 @@
+ensign_part(core SOURCES error.cpp random.cpp)

@@ -1,0 +1,13 @@
+#include "core/error.hpp"
+
+namespace ensign {
+
+void reject(std::string_view where, std::string_view cause, std::string_view remedy) {
+  throw Error(fmt::format("{}: {}. {}.", where, cause, remedy));
+}
+
+void ensure(bool holds, std::string_view assumption) {
+  if (!holds) throw std::logic_error(fmt::format("broken assumption: {}", assumption));
+}
+
+}  // namespace ensign

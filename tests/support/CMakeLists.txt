@@ -1,0 +1,5 @@
+add_library(test_support STATIC main.cpp)
+ensign_configure(test_support)
+target_compile_options(test_support PRIVATE -O0)
+target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(test_support PUBLIC Catch2::Catch2)
