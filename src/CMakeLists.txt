@@ -10,3 +10,4 @@ target_include_directories(ensign_headers INTERFACE ${PROJECT_SOURCE_DIR}/includ
 target_link_libraries(ensign_headers INTERFACE fmt::fmt)
 
 add_subdirectory(core)
+add_subdirectory(compute)

@@ -1,1 +1,8 @@
-ensign_part(core SOURCES error.cpp random.cpp)
+ensign_part(core SOURCES
+  checksum.cpp
+  error.cpp
+  files.cpp
+  matrix.cpp
+  random.cpp
+  text.cpp
+  LIBRARIES PkgConfig::xxhash)

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+namespace ensign {
+
+/// The values are the program's exit statuses.
+enum class Verdict { pass = 0, fail = 1, error = 2 };
+
+enum class Format { text, json, junit, markdown, html };
+
+/// What a job found. A job that judges nothing has the verdict `pass`.
+class Report {
+ public:
+  struct Content;
+  explicit Report(Content content);
+
+  [[nodiscard]] Verdict verdict() const;
+  /// The reason for the verdict, in a sentence.
+  [[nodiscard]] const std::string& summary() const;
+  [[nodiscard]] std::string render(Format format) const;
+
+  /// For ensign's own use.
+  [[nodiscard]] const Content& content() const { return *content_; }
+
+ private:
+  std::shared_ptr<const Content> content_;
+};
+
+}  // namespace ensign

@@ -1,0 +1,3 @@
+ensign_part(compute SOURCES
+  parallel.cpp
+  LIBRARIES OpenMP::OpenMP_CXX)

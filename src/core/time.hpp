@@ -1,0 +1,42 @@
+#pragma once
+
+#include <chrono>
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace ensign {
+
+using Duration = std::chrono::seconds;
+
+/// The calendars of the CF conventions. `standard` is Julian before 15 October 1582.
+enum class Calendar { standard, proleptic_gregorian, julian, noleap, all_leap, day360 };
+
+/// A date and time of day in UTC, as a file or a person writes it. It belongs to no calendar, so two
+/// files agree on a time when they would print it alike.
+struct DateTime {
+  int year = 1970;
+  int month = 1;
+  int day = 1;
+  int hour = 0;
+  int minute = 0;
+  int second = 0;
+
+  friend auto operator<=>(const DateTime&, const DateTime&) = default;  // NOLINT(modernize-use-nullptr)
+};
+
+DateTime advance(const DateTime& from, Duration by, Calendar calendar = Calendar::proleptic_gregorian);
+Duration elapsed(const DateTime& from, const DateTime& to, Calendar calendar = Calendar::proleptic_gregorian);
+
+/// Reads 2025-12-01, 2025-12-01T06, 2025-12-01 06:00:00Z and the like.
+std::optional<DateTime> parse_time(std::string_view text);
+/// Reads 90s, 30min, 6h, 1.5d and the like. The unit is required.
+std::optional<Duration> parse_duration(std::string_view text);
+/// 2025-12-01T06:00:00Z
+std::string format_time(const DateTime& time);
+/// The shortest exact form that parse_duration reads, in hours where they are whole: 6h, 120h, 90min.
+std::string format_duration(Duration duration);
+
+}  // namespace ensign

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace ensign {
+
+enum class GridKind {
+  rectilinear,   // rows of one length: regular or Gaussian, global or regional
+  reduced,       // rows of different lengths
+  curvilinear,   // two dimensions, each cell with its own latitude and longitude
+  unstructured,  // a list of cells
+  none           // no horizontal dimension: one value
+};
+
+/// Where the values of a field lie. Cells are numbered row by row, with rows and columns in the
+/// file's own order. Angles are in degrees.
+struct Grid {
+  GridKind kind = GridKind::none;
+  std::size_t cells = 1;
+
+  std::vector<double> row_latitudes;      // rectilinear and reduced
+  std::vector<double> column_longitudes;  // rectilinear
+  std::vector<std::size_t> row_lengths;   // reduced and curvilinear
+  /// One per cell, on every other kind than rectilinear. Empty where the file gives no positions.
+  std::vector<double> cell_latitudes;
+  std::vector<double> cell_longitudes;
+
+  /// One per cell, in proportion to its area. A column that repeats another has weight 0.
+  std::vector<double> weights{1.0};
+  /// For reports: "areaCell", "latitude bounds", "coordinates". Empty when the weights are equal for
+  /// want of anything better.
+  std::string weight_source;
+
+  [[nodiscard]] bool has_positions() const;
+  [[nodiscard]] double latitude(std::size_t cell) const;
+  [[nodiscard]] double longitude(std::size_t cell) const;
+};
+
+/// A grid whose cell edges lie midway between its rows and columns, as in WeatherBench 2.
+Grid rectilinear_grid(std::vector<double> latitudes, std::vector<double> longitudes);
+
+/// For people: "regular 144 x 73", "unstructured, 40962 cells".
+std::string describe(const Grid& grid);
+
+}  // namespace ensign

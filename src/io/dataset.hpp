@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/time.hpp"
+#include "grid/grid.hpp"
+
+namespace ensign {
+
+/// How a file holds a variable's values, which bounds their rounding.
+enum class Storage { float64, float32, float16, integer, packed };
+
+/// One step along a variable's time axis. A start-by-lead layout is flattened into such steps.
+struct TimeStep {
+  std::optional<DateTime> valid;  // absent where the file gives no date
+  std::optional<DateTime> start;  // where the file says when the forecast started
+  std::optional<Duration> lead;   // valid - start, or an elapsed time that has no date
+};
+
+/// Every dimension that is neither horizontal, time nor member.
+struct Levels {
+  std::string name;            // empty for a single field with no level
+  std::string units;           // "hPa" for every pressure axis
+  std::vector<double> values;  // 1, 2, 3... where the file has no coordinate; empty with no level
+
+  [[nodiscard]] std::size_t count() const { return values.empty() ? 1 : values.size(); }
+};
+
+/// Picks one horizontal field of a variable.
+struct Slice {
+  std::size_t time = 0;
+  std::size_t level = 0;
+  std::size_t member = 0;
+};
+
+struct Variable {
+  std::string name;
+  std::string units;
+  std::string standard_name;
+  std::string long_name;
+  Storage storage = Storage::float64;
+  double quantum = 0;  // the step between packed or integer values; the largest, over several files
+
+  std::shared_ptr<const Grid> grid;  // one object for all variables of a dataset that share a grid
+  Calendar calendar = Calendar::proleptic_gregorian;
+  std::vector<TimeStep> times{TimeStep{}};  // never empty; by start, then by valid time
+  Levels levels;
+  std::vector<int> members;  // the members' numbers; empty without a member dimension
+
+  /// Fills one value per cell, unpacked, in the file's units, with NaN for missing values.
+  /// Safe to call from several threads, and after the Dataset is gone.
+  std::function<void(const Slice&, std::span<double>)> read;
+};
+
+/// Something in a file that is not a field.
+struct Omission {
+  std::string name;
+  std::string reason;
+};
+
+/// The fields of one or more files, whatever their format.
+struct Dataset {
+  std::string name;  // for messages: the path as the user gave it
+  std::vector<std::string> files;
+  std::vector<Variable> variables;
+  std::vector<Omission> omitted;
+  std::vector<std::string> notes;  // guesses and caveats that a report should repeat
+
+  [[nodiscard]] const Variable* find(std::string_view variable) const;
+};
+
+struct OpenOptions {
+  std::filesystem::path grid_file;  // positions and areas for files that lack them
+};
+
+/// Opens files, Zarr stores, directories, globs or URLs as one dataset, joined by time, variable and
+/// level. Reads no field yet.
+Dataset open_dataset(const std::vector<std::string>& paths, const OpenOptions& options = {});
+
+}  // namespace ensign

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+#include "ensign/report.hpp"
+#include "report/document.hpp"
+
+namespace ensign {
+
+using Json = nlohmann::ordered_json;
+
+/// The one result tree from which every format is rendered.
+struct Report::Content {
+  std::string command;  // "verify"
+  std::string title;    // "Consistency test"
+  bool judges = true;   // false for a job that is only done or not
+  Verdict verdict = Verdict::error;
+  std::string summary;
+  std::vector<Section> sections;
+  std::vector<Check> checks;        // where a judging job lists none, its verdict is the one check
+  std::vector<std::string> inputs;  // paths, whose checksums the HTML page gives
+  /// The job's own fields. Rendering adds `schema`, `command`, `verdict`, `summary` and `message`.
+  Json json = Json::object();
+};
+
+}  // namespace ensign

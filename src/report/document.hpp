@@ -1,0 +1,71 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "report/figures.hpp"
+
+// The parts of a report as people read it. All strings are plain text: each format escapes them.
+namespace ensign {
+
+/// Colour repeats what the words say, and never replaces them.
+enum class Tone { plain, good, bad, warning, muted };
+
+struct Cell {
+  Cell(std::string words, Tone colour = Tone::plain) : text(std::move(words)), tone(colour) {}
+  Cell(const char* words, Tone colour = Tone::plain) : text(words), tone(colour) {}
+  std::string text;
+  Tone tone;
+};
+
+struct Paragraph {
+  std::string text;
+  Tone tone = Tone::plain;
+};
+
+struct Bullets {
+  std::vector<std::string> items;
+};
+
+/// Text whose layout matters: a command, the end of a log.
+struct Verbatim {
+  std::string text;
+};
+
+/// Columns of numbers align to the right by themselves.
+struct Table {
+  std::vector<std::string> headings;
+  std::vector<std::vector<Cell>> rows;
+};
+
+/// Names with their values.
+struct Facts {
+  std::vector<std::pair<std::string, std::string>> items;
+};
+
+/// Only HTML draws the plots.
+using Block = std::variant<Paragraph, Bullets, Verbatim, Table, Facts, LinePlot, DotPlot, MapPlot, ScoreGrid>;
+
+/// Which formats show a section: `brief` ones are in all, `full` ones in HTML alone.
+enum class Depth { brief, full };
+
+struct Section {
+  std::string title;  // may be empty
+  std::vector<Block> blocks;
+  Depth depth = Depth::brief;
+};
+
+/// One thing that was judged: a JUnit test case.
+struct Check {
+  enum class State { passed, failed, error, skipped };
+  std::string group;
+  std::string name;
+  State state = State::error;
+  std::string message;
+  std::string detail;
+  double seconds = 0;
+};
+
+}  // namespace ensign
