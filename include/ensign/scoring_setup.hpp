@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ensign {
+
+/// What forecasts are scored against, and how. docs/scores.md explains each setting.
+struct ScoringSetup {
+  std::vector<std::string> truth;
+  std::string truth_label;  // for reports; by default the truth's path
+  std::string climatology;  // without one there is no ACC
+
+  std::vector<std::string> variables;  // by default all that the truth has too
+  std::vector<double> levels;          // likewise
+  std::vector<double> lead_hours;      // by default all
+  /// Built-in names, "all", NAME=SOUTH:NORTH:WEST:EAST or NAME=FILE[:VARIABLE].
+  std::vector<std::string> regions{"global"};
+  std::string convention = "wb2";
+
+  std::optional<double> regrid;  // degrees; by default the coarser grid is used
+  std::vector<std::string> map;  // FORECAST_NAME=TRUTH_NAME
+  std::filesystem::path grid_file;
+
+  std::string start;      // of forecasts whose files don't say
+  bool analyses = false;  // every time in such files is a start of its own, at lead time 0
+  std::string members;    // "1-9,12"; by default all
+  std::optional<int> truth_member;
+
+  bool allow_missing = false;  // score the rest of a forecast that has holes
+  bool persistence = true;     // sum that baseline too
+};
+
+/// When a candidate is as good as its control. docs/sign-off.md explains each setting.
+struct SignOffRule {
+  double rmse_margin = 0.01;  // relative
+  double acc_margin = 0.01;
+  /// METRIC:VARIABLE:LEVEL:LEAD_HOURS:REGION, each part a pattern; parts left off match anything.
+  /// By default RMSE and ACC of everything, over the globe.
+  std::vector<std::string> headline;
+  std::vector<std::string> periods;  // NAME=FROM/TO, both days included; by default the four seasons
+  std::vector<std::string> required_periods;
+};
+
+}  // namespace ensign

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "ensign/scoring_setup.hpp"
+#include "scoring/sums.hpp"
+
+namespace ensign {
+
+/// Why two sets of sums cannot be compared, or nothing: they must share truth, climatology, convention,
+/// grid, starts, lead times and regions. A series that `candidate` lacks is left to the gates.
+std::string setup_difference(const Scores& control, const Scores& candidate);
+
+struct MarginGate {
+  bool passed = false;
+  std::string reason;  // names the worst score, on a pass too
+};
+
+/// The plain gate, with no statistics: no RMSE or ACC may be worse than the control's by more than the
+/// rule's margin. It holds every region, or the headline scores where the rule names some.
+MarginGate margin_gate(const Scores& control, const Scores& candidate, const SignOffRule& rule);
+
+}  // namespace ensign

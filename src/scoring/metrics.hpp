@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scoring/sums.hpp"
+
+namespace ensign {
+
+enum class Metric { rmse, bias, mae, acc, activity, truth_activity, crps, spread };
+
+/// "rmse", as in JSON.
+std::string metric_name(Metric metric);
+/// "RMSE", as in a sentence.
+std::string metric_label(Metric metric);
+
+/// A score over some starts, with what it would be were each left out in turn.
+struct Estimate {
+  double value = 0;
+  std::vector<double> leave_one_out;
+};
+
+/// Absent where the series cannot give that metric. An ACC is NaN where a start has no anomaly.
+std::optional<Estimate> estimate(const Series& series, Metric metric, Convention convention);
+/// The estimate's value, or NaN.
+double score_of(const Series& series, Metric metric, Convention convention);
+
+enum class Baseline { persistence, climatology };
+
+/// The baseline as a forecast of its own, over those of the series' starts that have it.
+Series baseline_series(const Series& series, Baseline baseline);
+/// The mean share of each rank; empty without an ensemble.
+std::vector<double> rank_histogram(const Series& series);
+
+}  // namespace ensign

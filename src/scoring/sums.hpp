@@ -1,0 +1,102 @@
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/time.hpp"
+
+// The partial sums from which every score follows without reading a field again.
+namespace ensign {
+
+/// Whose weights and whose anomaly correlation: WeatherBench 2's, WeatherBench-X's or the WMO's.
+enum class Convention { wb2, wbx, wmo };
+
+Convention parse_convention(std::string_view name);
+std::string convention_name(Convention convention);
+
+/// Weighted means over a region, for one field against the truth. Without a climatology the anomalies
+/// are taken from zero, and serve only to recognise the truth.
+struct Moments {
+  double coverage = 0;  // the share of the region's weight where all had values; 0 leaves the rest unset
+  double error = 0;
+  double absolute_error = 0;
+  double squared_error = 0;
+  double truth_anomaly = 0;
+  double absolute_truth_anomaly = 0;
+  double squared_truth_anomaly = 0;
+  double squared_forecast_anomaly = 0;
+  double anomaly_product = 0;
+
+  friend bool operator==(const Moments&, const Moments&) = default;
+};
+
+/// Weighted means over a region, for an ensemble against the truth.
+struct EnsembleMoments {
+  double crps = 0;            // fair
+  double variance = 0;        // with M - 1
+  std::vector<double> ranks;  // the share of the region where 0, 1, ... M members lie below the truth
+};
+
+struct StartSums {
+  DateTime start;
+  Moments forecast;  // of an ensemble, its mean
+  std::optional<Moments> persistence;
+  std::optional<EnsembleMoments> ensemble;
+};
+
+struct SeriesKey {
+  std::string variable;
+  std::optional<double> level;
+  Duration lead{};
+  std::string region;
+
+  friend auto operator<=>(const SeriesKey&, const SeriesKey&) = default;  // NOLINT(modernize-use-nullptr)
+};
+
+/// The sums of one variable, level, lead time and region.
+struct Series {
+  SeriesKey key;
+  std::string units;
+  std::string level_units;
+  std::string grid;  // the one it was scored on, in words
+  bool has_climatology = false;
+  bool is_vector = false;         // only the squares are summed
+  std::vector<StartSums> starts;  // in order of time
+};
+
+/// The root-mean-square error of one field at one lead time, by place.
+struct ErrorMap {
+  SeriesKey key;
+  std::string units;
+  double west = 0;
+  double east = 360;
+  double south = -90;
+  double north = 90;
+  std::size_t columns = 0;
+  std::vector<double> values;  // row by row from the north-west corner
+};
+
+/// A set of forecasts against one truth.
+struct Scores {
+  Convention convention = Convention::wb2;
+  std::string truth;        // its label: "ERA5", "higher-resolution run", a file's name
+  std::string climatology;  // in words; empty without one
+  std::vector<Series> series;
+  std::size_t missing_valid_times = 0;  // the forecasts' valid times that the truth lacks
+  std::vector<std::string> notes;       // conversions, masks, gaps: what a report must repeat
+  std::vector<ErrorMap> maps;           // not stored in files
+
+  [[nodiscard]] const Series* find(const SeriesKey& key) const;
+};
+
+/// "z 500 hPa"
+std::string field_label(const Series& series);
+/// "z 500 hPa, 72 h, nh"
+std::string series_label(const Series& series);
+double in_hours(Duration lead);
+
+}  // namespace ensign

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/content.hpp"
+#include "scoring/scorecard.hpp"
+#include "scoring/sums.hpp"
+
+namespace ensign {
+
+struct NamedScores {
+  std::string name;
+  const Scores* scores = nullptr;
+};
+
+/// RMSE and ACC by lead time, side by side with the first's baselines; the method and the notes; for HTML,
+/// plots with intervals and maps of error.
+std::vector<Section> describe_builds(const std::vector<NamedScores>& builds);
+
+/// Every metric of one set of forecasts.
+std::vector<Section> describe_scores(const Scores& scores);
+
+/// An object with `convention`, `truth`, `climatology`, `scores[]`, `baselines[]`, `missing_valid_times` and
+/// `notes[]`.
+Json scores_json(const Scores& scores);
+std::string scores_csv(const Scores& scores);
+
+/// The headline scores as a table, and for HTML the grid of triangles.
+std::vector<Section> describe_scorecard(const Scorecard& card, const std::string& title);
+/// An object with `finding`, `reason`, `starts_needed`, the margins, `periods[]`, `cells[]` and `notes[]`.
+Json scorecard_json(const Scorecard& card);
+std::string scorecard_csv(const Scorecard& card);
+
+}  // namespace ensign
