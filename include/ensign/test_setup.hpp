@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ensign {
+
+/// Which numbers a run is reduced to. docs/consistency.md explains each setting.
+struct FeatureSetup {
+  std::string features = "means";      // or "rich"
+  std::vector<std::string> times;      // each an index, a date, a duration or "all"; by default the last
+  std::vector<std::string> variables;  // names or patterns; by default all
+  std::vector<std::string> exclude;    // names, patterns, or PyCECT's JSON files of them
+  std::filesystem::path grid_file;
+};
+
+/// How runs are judged against a reference. docs/consistency.md explains each setting.
+struct RuleSetup {
+  std::string rule = "exact";  // or "classic" or "tolerance"
+  double alpha = 0.005;
+  std::optional<std::size_t> pcs;
+  std::optional<double> sigma;
+  bool strict = false;  // hold each variable to the yardstick
+  std::uint64_t seed = 1;
+};
+
+}  // namespace ensign
