@@ -11,3 +11,5 @@ target_link_libraries(ensign_headers INTERFACE fmt::fmt)
 
 add_subdirectory(core)
 add_subdirectory(compute)
+add_subdirectory(grid)
+add_subdirectory(io)

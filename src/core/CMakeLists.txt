@@ -5,4 +5,5 @@ ensign_part(core SOURCES
   matrix.cpp
   random.cpp
   text.cpp
+  time.cpp
   LIBRARIES PkgConfig::xxhash)

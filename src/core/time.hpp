@@ -27,11 +27,18 @@ struct DateTime {
   friend auto operator<=>(const DateTime&, const DateTime&) = default;  // NOLINT(modernize-use-nullptr)
 };
 
+/// By any of its CF names: gregorian, noleap, 365_day, 360_day...
+std::optional<Calendar> parse_calendar(std::string_view name);
+std::string_view calendar_name(Calendar calendar);
+/// Whether the calendar has this day.
+bool exists(const DateTime& time, Calendar calendar);
+
 DateTime advance(const DateTime& from, Duration by, Calendar calendar = Calendar::proleptic_gregorian);
 Duration elapsed(const DateTime& from, const DateTime& to, Calendar calendar = Calendar::proleptic_gregorian);
 
-/// Reads 2025-12-01, 2025-12-01T06, 2025-12-01 06:00:00Z and the like.
-std::optional<DateTime> parse_time(std::string_view text);
+/// Reads 2025-12-01, 2025-12-01T06, 2025-12-01 06:00:00Z and the like. A zone offset is applied.
+/// The day must exist in `calendar`; by default in any, which admits 30 February.
+std::optional<DateTime> parse_time(std::string_view text, std::optional<Calendar> calendar = {});
 /// Reads 90s, 30min, 6h, 1.5d and the like. The unit is required.
 std::optional<Duration> parse_duration(std::string_view text);
 /// 2025-12-01T06:00:00Z

@@ -41,6 +41,16 @@ struct Grid {
 /// A grid whose cell edges lie midway between its rows and columns, as in WeatherBench 2.
 Grid rectilinear_grid(std::vector<double> latitudes, std::vector<double> longitudes);
 
+/// Rows of `row_lengths` cells each, with one longitude per cell. Each row shares out its band's area.
+Grid reduced_grid(std::vector<double> row_latitudes, std::vector<std::size_t> row_lengths,
+                  std::vector<double> cell_longitudes);
+
+/// The area of each row's band on the unit sphere per radian of longitude. Edges lie midway between rows.
+/// The outer ones are the poles where the rows reach that far, and else half a step beyond the last row.
+std::vector<double> latitude_bands(const std::vector<double>& latitudes);
+/// The width of each column in degrees, with edges midway; 0 for one that repeats an earlier one.
+std::vector<double> longitude_widths(const std::vector<double>& longitudes);
+
 /// For people: "regular 144 x 73", "unstructured, 40962 cells".
 std::string describe(const Grid& grid);
 

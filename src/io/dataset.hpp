@@ -58,6 +58,8 @@ struct Variable {
   /// Fills one value per cell, unpacked, in the file's units, with NaN for missing values.
   /// Safe to call from several threads, and after the Dataset is gone.
   std::function<void(const Slice&, std::span<double>)> read;
+  /// The same values without widening. Set only where they are stored as unpacked float32.
+  std::function<void(const Slice&, std::span<float>)> read_floats;
 };
 
 /// Something in a file that is not a field.

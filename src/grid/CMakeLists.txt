@@ -1,0 +1,3 @@
+ensign_part(grid SOURCES
+  grid.cpp
+)

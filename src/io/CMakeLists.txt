@@ -1,0 +1,5 @@
+ensign_part(io SOURCES
+  limits.cpp
+  netcdf_file.cpp
+  netcdf_lock.cpp
+  LIBRARIES PkgConfig::netcdf PkgConfig::hdf5)

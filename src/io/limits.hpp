@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+
+// Sizes beyond which a header is taken to be damaged. docs/inputs.md states them.
+namespace ensign {
+
+/// In one horizontal field. A 3 km global mesh has 66 million cells and 197 million edges.
+constexpr std::size_t most_cells = 1'000'000'000;
+/// Along one axis of time, level or member. Hourly ERA5 has under a million times.
+constexpr std::size_t most_steps = 20'000'000;
+/// In one chunk or message, decoded. HDF5 has the same limit.
+constexpr std::size_t most_chunk_bytes = std::size_t{4} << 30;
+/// In one header or metadata document.
+constexpr std::size_t most_metadata_bytes = std::size_t{256} << 20;
+constexpr std::size_t most_dimensions = 32;
+
+/// The product of the lengths. Rejects one above `most`, without overflowing.
+std::size_t checked_size(std::span<const std::size_t> lengths, std::size_t most, std::string_view where,
+                         std::string_view what);
+
+}  // namespace ensign
