@@ -1,0 +1,4 @@
+ensign_part(features SOURCES
+  ensemble.cpp
+  rounding.cpp
+  runs.cpp)
