@@ -16,3 +16,4 @@ function(ensign_tests name)
 endfunction()
 
 add_subdirectory(swm)
+add_subdirectory(cli)

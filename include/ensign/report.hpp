@@ -8,7 +8,7 @@ namespace ensign {
 /// The values are the program's exit statuses.
 enum class Verdict { pass = 0, fail = 1, error = 2 };
 
-enum class Format { text, json, junit, markdown, html };
+enum class Format { text, json, junit, markdown, html, csv };
 
 /// What a job found. A job that judges nothing has the verdict `pass`.
 class Report {

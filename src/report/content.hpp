@@ -23,6 +23,8 @@ struct Report::Content {
   std::vector<std::string> inputs;  // paths, whose checksums the HTML page gives
   /// The job's own fields. Rendering adds `schema`, `command`, `verdict`, `summary` and `message`.
   Json json = Json::object();
+  std::string csv;                     // lines from csv_row, where the job has numbers to export
+  std::vector<std::string> arguments;  // the command line after "ensign", which the program fills in
 };
 
 }  // namespace ensign

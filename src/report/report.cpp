@@ -1,0 +1,74 @@
+#include "ensign/report.hpp"
+
+#include "report/content.hpp"
+#include "report/formats.hpp"
+
+namespace ensign {
+namespace {
+
+constexpr int json_schema = 1;
+
+std::string render_json(const Report::Content& content) {
+  Json json = Json::object();
+  json["schema"] = json_schema;
+  json["version"] = version();
+  json["command"] = content.command;
+  json["verdict"] = verdict_name(content.verdict);
+  json["summary"] = content.summary;
+  if (content.verdict == Verdict::error) json["message"] = content.summary;
+  // emplace keeps what is there: a job's fields cannot contradict the verdict.
+  for (const auto& field : content.json.items()) json.emplace(field.key(), Json(field.value()));
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace
+
+Report::Report(Content content) : content_(std::make_shared<const Content>(std::move(content))) {}
+
+Verdict Report::verdict() const {
+  return content_->verdict;
+}
+
+const std::string& Report::summary() const {
+  return content_->summary;
+}
+
+std::string Report::render(Format format) const {
+  switch (format) {
+    case Format::json: return render_json(*content_);
+    case Format::junit: return render_junit(*content_);
+    case Format::markdown: return render_markdown(*content_);
+    case Format::html: return render_html(*content_);
+    case Format::csv: return content_->csv;
+    case Format::text: break;
+  }
+  return render_text(*content_, {});
+}
+
+std::string verdict_name(Verdict verdict) {
+  return verdict == Verdict::pass ? "pass" : verdict == Verdict::fail ? "fail" : "error";
+}
+
+std::string verdict_heading(Verdict verdict) {
+  return verdict == Verdict::pass ? "PASS" : verdict == Verdict::fail ? "FAIL" : "COULD NOT JUDGE";
+}
+
+std::string version() {
+  return ENSIGN_VERSION;
+}
+
+Report error_report(const std::vector<std::string>& arguments, const std::string& message) {
+  return Report({.command = arguments.at(0),
+                 .title = "ensign " + arguments.at(0),
+                 .verdict = Verdict::error,
+                 .summary = message,
+                 .arguments = arguments});
+}
+
+Report with_arguments(const Report& report, const std::vector<std::string>& arguments) {
+  Report::Content content = report.content();
+  content.arguments = arguments;
+  return Report(std::move(content));
+}
+
+}  // namespace ensign

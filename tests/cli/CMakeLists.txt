@@ -1,0 +1,5 @@
+add_executable(cli_stand_in stand_in.cpp)
+ensign_configure(cli_stand_in)
+target_compile_options(cli_stand_in PRIVATE -O0)
+target_link_libraries(cli_stand_in PRIVATE cli_frame)
+set_target_properties(cli_stand_in PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
