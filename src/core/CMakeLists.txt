@@ -3,7 +3,9 @@ ensign_part(core SOURCES
   error.cpp
   files.cpp
   matrix.cpp
+  quantity.cpp
   random.cpp
   text.cpp
   time.cpp
+  units.cpp
   LIBRARIES PkgConfig::xxhash)

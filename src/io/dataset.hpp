@@ -12,18 +12,12 @@
 
 #include "core/time.hpp"
 #include "grid/grid.hpp"
+#include "io/time_steps.hpp"
 
 namespace ensign {
 
 /// How a file holds a variable's values, which bounds their rounding.
 enum class Storage { float64, float32, float16, integer, packed };
-
-/// One step along a variable's time axis. A start-by-lead layout is flattened into such steps.
-struct TimeStep {
-  std::optional<DateTime> valid;  // absent where the file gives no date
-  std::optional<DateTime> start;  // where the file says when the forecast started
-  std::optional<Duration> lead;   // valid - start, or an elapsed time that has no date
-};
 
 /// Every dimension that is neither horizontal, time nor member.
 struct Levels {
@@ -39,6 +33,7 @@ struct Slice {
   std::size_t time = 0;
   std::size_t level = 0;
   std::size_t member = 0;
+  std::size_t first_cell = 0;  // to read a part: as many cells from here on as the buffer holds
 };
 
 struct Variable {
@@ -51,7 +46,8 @@ struct Variable {
 
   std::shared_ptr<const Grid> grid;  // one object for all variables of a dataset that share a grid
   Calendar calendar = Calendar::proleptic_gregorian;
-  std::vector<TimeStep> times{TimeStep{}};  // never empty; by start, then by valid time
+  bool has_time = false;        // false for a fixed field, and in a file that knows no time
+  TimeSteps times{TimeStep{}};  // never empty; by start, then by valid time
   Levels levels;
   std::vector<int> members;  // the members' numbers; empty without a member dimension
 
@@ -60,6 +56,8 @@ struct Variable {
   std::function<void(const Slice&, std::span<double>)> read;
   /// The same values without widening. Set only where they are stored as unpacked float32.
   std::function<void(const Slice&, std::span<float>)> read_floats;
+  /// Set only where the files lack some combinations of time, level and member. Those read as NaN.
+  std::function<bool(const Slice&)> holds;
 };
 
 /// Something in a file that is not a field.
@@ -73,14 +71,19 @@ struct Dataset {
   std::string name;  // for messages: the path as the user gave it
   std::vector<std::string> files;
   std::vector<Variable> variables;
+  std::vector<Variable> areas;  // fields that only served as weights
   std::vector<Omission> omitted;
   std::vector<std::string> notes;  // guesses and caveats that a report should repeat
+  std::string format;              // "NetCDF-4", "GRIB", "Zarr v2"...
+  bool is_era5 = false;            // on the evidence of its metadata or file name
 
   [[nodiscard]] const Variable* find(std::string_view variable) const;
 };
 
 struct OpenOptions {
   std::filesystem::path grid_file;  // positions and areas for files that lack them
+  /// For forecasts: a file that doesn't say when it started gets a start from its time axis, and a note.
+  bool infer_starts = false;
 };
 
 /// Opens files, Zarr stores, directories, globs or URLs as one dataset, joined by time, variable and

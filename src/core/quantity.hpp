@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace ensign {
+
+/// What a variable measures, whatever its file calls it.
+struct Quantity {
+  /// As in WeatherBench 2: "geopotential" (also for its height), "temperature", "u_component_of_wind",
+  /// "10m_v_component_of_wind", "2m_temperature", "mean_sea_level_pressure", "vorticity"...
+  std::string name;
+  std::optional<double> level;  // in hPa, where the variable's name holds it, as Z500 does
+  std::string usual_units;      // ERA5's, for files that give none
+};
+
+/// By the variable's name, and failing that its CF standard name. Absent for an unknown one.
+std::optional<Quantity> identify_quantity(std::string_view name, std::string_view standard_name = {});
+
+}  // namespace ensign
