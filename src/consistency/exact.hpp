@@ -8,7 +8,7 @@
 #include "core/matrix.hpp"
 
 // The exact rule: a permutation test of the candidate's runs among the reference's members, and a guard
-// against a single wild run. docs/consistency.md has the formulas.
+// against a single wild run. docs/methods.md has the formulas.
 namespace ensign {
 
 struct ExactOptions {
@@ -80,7 +80,7 @@ ExactResult exact_test(const Matrix& reference, const Matrix& candidate, const E
 std::vector<FeatureShift> feature_shifts(const Matrix& reference, const Matrix& candidate,
                                          const std::vector<double>& sigma_floor = {});
 
-/// 1 / C(members + runs, runs).
+/// 1 / C(members + runs, runs); twice that for equal counts, where a subset ties with its complement.
 double smallest_p_value(std::size_t members, std::size_t runs);
 /// The rejection that `exact_test` would make of these counts, for use before any model has run.
 void require_enough_runs(std::size_t members, std::size_t runs, double alpha);

@@ -1,0 +1,61 @@
+#include "consistency/pool.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "consistency/distributions.hpp"
+
+namespace ensign {
+
+Pool pool_of(const Matrix& reference, const Matrix& candidate) {
+  Matrix all = reference;
+  for (std::size_t run = 0; run < candidate.rows(); ++run) all.append_row(candidate.row(run));
+  std::vector<std::size_t> order(all.rows());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, [&all](std::size_t a, std::size_t b) {
+    return std::ranges::lexicographical_compare(all.row(a), all.row(b));
+  });
+  Pool pool{unit_columns(all.select_rows(order)), {}};
+  for (std::size_t row = 0; row < order.size(); ++row) {
+    if (order[row] >= reference.rows()) pool.candidate_rows.push_back(static_cast<std::uint32_t>(row));
+  }
+  return pool;
+}
+
+Matrix whitened(const PrincipalComponents& components, double ridge) {
+  std::vector<double> scales;
+  scales.reserve(components.squares.size());
+  for (const double squares : components.squares) scales.push_back(1 / std::sqrt(squares + ridge));
+  Matrix scores = components.scores;
+  for (std::size_t row = 0; row < scores.rows(); ++row) {
+    for (std::size_t component = 0; component < scales.size(); ++component) {
+      scores(row, component) *= scales[component];
+    }
+  }
+  return scores;
+}
+
+Matrix normal_scores(const Matrix& values) {
+  const std::size_t rows = values.rows();
+  std::vector<double> quantiles(rows);
+  for (std::size_t rank = 0; rank < rows; ++rank) {
+    quantiles[rank] = -normal_beyond((real(rank) + 0.625) / (real(rows) + 0.25));  // Blom's positions
+  }
+  Matrix scores(rows, values.columns());
+  std::vector<std::pair<double, std::size_t>> sorted(rows);
+  for (std::size_t column = 0; column < values.columns(); ++column) {
+    for (std::size_t row = 0; row < rows; ++row) sorted[row] = {values(row, column), row};
+    std::ranges::sort(sorted, [](const auto& a, const auto& b) { return a.first < b.first; });
+    for (std::size_t first = 0, end = 0; first < rows; first = end) {
+      double total = 0;
+      while (end < rows && sorted[end].first == sorted[first].first) total += quantiles[end++];
+      for (std::size_t rank = first; rank < end; ++rank) {
+        scores(sorted[rank].second, column) = total / real(end - first);
+      }
+    }
+  }
+  return scores;
+}
+
+}  // namespace ensign

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "consistency/decomposition.hpp"
+#include "consistency/moments.hpp"
+#include "core/matrix.hpp"
+
+// The tables from which the exact rule sums. None may depend on which rows are the candidate's: that is
+// what makes the test exact.
+namespace ensign {
+
+struct Pool {
+  UnitColumns features;  // rows sorted by value, so that the order of the inputs is forgotten
+  std::vector<std::uint32_t> candidate_rows;
+};
+
+Pool pool_of(const Matrix& reference, const Matrix& candidate);
+
+/// The scores, each component divided by the root of its sum of squares plus `ridge`.
+Matrix whitened(const PrincipalComponents& components, double ridge);
+
+/// Each value replaced by the normal quantile of its rank in its column; tied values share their mean.
+Matrix normal_scores(const Matrix& values);
+
+}  // namespace ensign

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "consistency/exact.hpp"
+#include "consistency/moments.hpp"
+#include "core/matrix.hpp"
+
+// The guard against a single wild run, which no permutation test can see.
+namespace ensign {
+
+/// By column, how many sigma a run may lie from the mean: 10, or more where the reference shows that one
+/// of `runs` sound runs would get that far more often than `rate`. `moments` are the floored ones.
+std::vector<double> wild_limits(const Matrix& reference, const std::vector<Moments>& moments,
+                                std::size_t runs, double rate);
+
+/// One entry per run that is beyond a limit, worst first.
+std::vector<WildRun> find_wild_runs(const Matrix& candidate, const std::vector<Moments>& moments,
+                                    const std::vector<double>& limits);
+
+}  // namespace ensign
