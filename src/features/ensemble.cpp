@@ -1,10 +1,44 @@
 #include "features/ensemble.hpp"
 
 #include <map>
+#include <utility>
 
 #include "core/checksum.hpp"
 
 namespace ensign {
+
+namespace {
+
+template <class Value>
+void keep_entries(std::vector<Value>& values, const std::vector<std::size_t>& indices) {
+  if (values.empty()) return;
+  std::vector<Value> kept;
+  kept.reserve(indices.size());
+  for (const auto index : indices) kept.push_back(std::move(values[index]));
+  values = std::move(kept);
+}
+
+}  // namespace
+
+Ensemble keep_features(const Ensemble& ensemble, const std::vector<std::size_t>& columns) {
+  Ensemble kept = ensemble;
+  keep_entries(kept.layout.features, columns);
+  std::vector<std::size_t> fields;
+  std::map<std::size_t, std::size_t> new_index;
+  for (auto& feature : kept.layout.features) {
+    const auto [entry, is_new] = new_index.emplace(feature.field, fields.size());
+    if (is_new) fields.push_back(feature.field);
+    feature.field = entry->second;
+  }
+  keep_entries(kept.layout.fields, fields);
+  for (auto& run : kept.runs) {
+    keep_entries(run.values, columns);
+    keep_entries(run.resolutions, fields);
+    keep_entries(run.checksums, fields);
+    keep_entries(run.digests, fields);
+  }
+  return kept;
+}
 
 Matrix values_of(const std::vector<Run>& runs) {
   Matrix values;

@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "core/matrix.hpp"
-#include "core/time.hpp"
+#include "features/fingerprint.hpp"
+#include "features/output_time.hpp"
 #include "io/dataset.hpp"
 
 // Runs reduced to named numbers.
@@ -22,18 +23,7 @@ enum class FeatureSet {
 
 enum class Statistic { mean, deviation, minimum, maximum };
 
-struct OutputTime {
-  std::optional<DateTime> valid;
-  std::optional<Duration> lead;
-  std::size_t index = 0;  // on the run's time axis; it identifies a time that has neither of the above
-};
-
-/// Recognises a grid again, even with its coordinates rounded to float.
-struct GridFingerprint {
-  std::string description;
-  std::size_t cells = 0;  // 0 where the grid is unknown
-  std::array<double, 4> projections{};
-};
+;
 
 /// How finely a variable's values were stored.
 struct Resolution {
@@ -92,6 +82,15 @@ struct Ensemble {
   Layout layout;
   std::vector<Run> runs;
 };
+
+/// One run with the layout that its own output gave.
+struct Reduction {
+  Layout layout;
+  Run run;
+};
+
+/// The ensemble with only these features, in ascending order, and the fields that they come from.
+Ensemble keep_features(const Ensemble& ensemble, const std::vector<std::size_t>& columns);
 
 /// A row per run and a column per feature.
 Matrix values_of(const std::vector<Run>& runs);

@@ -46,7 +46,7 @@ struct Reference {
 /// Reads an ensign reference or a PyCECT summary.
 Reference read_reference(const std::filesystem::path& path);
 
-/// Writes to a path that is not yet the file's final place, so that scores can be added first.
+/// The file appears whole or not at all. docs/formats.md describes it.
 void write_reference(const std::filesystem::path& path, const Reference& reference);
 
 }  // namespace ensign

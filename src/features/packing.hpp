@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "features/ensemble.hpp"
+
+// Reductions as bytes, to pass between ranks and to keep in a work directory.
+namespace ensign {
+
+/// Changes with the bytes' layout or meaning, so that kept ones are made anew.
+inline constexpr int packing_version = 1;
+
+std::string pack(const std::vector<Reduction>& reductions);
+std::vector<Reduction> unpack(std::string_view bytes);
+
+}  // namespace ensign
