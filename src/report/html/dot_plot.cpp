@@ -1,0 +1,136 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "report/characters.hpp"
+#include "report/html/svg.hpp"
+#include "report/numbers.hpp"
+
+namespace ensign::html {
+namespace {
+
+/// Linear, or linear up to `knee` on both sides of zero and logarithmic beyond.
+class ShiftAxis {
+ public:
+  ShiftAxis(const DotPlot& plot, double start, double end) {
+    double least = -1.2 * plot.band;
+    double most = 1.2 * plot.band;
+    for (const auto& series : plot.series) {
+      for (const auto& row : series.values) {
+        for (const double value : row) {
+          if (!std::isfinite(value)) continue;
+          least = std::min(least, value);
+          most = std::max(most, value);
+        }
+      }
+    }
+    if (plot.band > 0 && std::max(-least, most) > 10 * plot.band) {
+      knee_ = plot.band;
+      scale_ = {transformed(least) - 0.2, transformed(most) + 0.2, start, end};
+      choose_decades();
+    } else {
+      ticks_ = round_ticks(least, most, 8);
+      scale_ = {ticks_.front(), ticks_.back(), start, end};
+    }
+  }
+
+  double operator()(double value) const {
+    return scale_(std::clamp(transformed(value), scale_.least, scale_.most));
+  }
+  [[nodiscard]] const std::vector<double>& ticks() const { return ticks_; }
+  [[nodiscard]] bool is_linear() const { return knee_ == 0; }
+
+ private:
+  [[nodiscard]] double transformed(double value) const {
+    if (is_linear()) return value;
+    if (std::abs(value) <= knee_) return value / knee_;
+    return std::copysign(1 + 1.5 * (std::log10(std::abs(value)) - std::log10(knee_)), value);
+  }
+
+  void choose_decades() {
+    ticks_ = {0};
+    for (const double sign : {-1.0, 1.0}) {
+      double previous = scale_(0);
+      for (double tick = knee_; std::isfinite(tick); tick = std::pow(10, std::floor(std::log10(tick) + 1.01))) {
+        const double place = transformed(sign * tick);
+        if (place < scale_.least || place > scale_.most) break;
+        if (std::abs(scale_(place) - previous) < (tick < 1000 ? 24 : 52)) continue;
+        ticks_.push_back(sign * tick);
+        previous = scale_(place);
+      }
+    }
+  }
+
+  double knee_ = 0;
+  Scale scale_{};
+  std::vector<double> ticks_;
+};
+
+std::string shortened(const std::string& name, std::size_t most) {
+  std::string text = one_line(name);
+  if (display_width(text) <= most) return text;
+  while (display_width(text) >= most || (static_cast<unsigned char>(text.back()) & 0x80U) != 0) {
+    text.pop_back();
+    if (text.empty()) break;
+  }
+  return text + "…";
+}
+
+std::string draw_row(const DotPlot& plot, std::size_t row, const ShiftAxis& x, double middle) {
+  std::string drawing;
+  for (std::size_t series = 0; series < plot.series.size(); ++series) {
+    if (row >= plot.series[series].values.size()) continue;
+    const double y = middle + 8 * (static_cast<double>(series) - static_cast<double>(plot.series.size() - 1) / 2);
+    for (const double value : plot.series[series].values[row]) {
+      if (std::isnan(value)) continue;
+      const std::string tip =
+          fmt::format("{}, {}: {}", plot.rows[row], plot.series[series].label, format_signed(value));
+      drawing += marker(series, x(value), y, tip);
+      if (std::isinf(value)) drawing += svg_text(x(value) + (value > 0 ? 13 : -13), y + 4, "∞", "middle");
+    }
+  }
+  return drawing;
+}
+
+}  // namespace
+
+std::string draw(const DotPlot& plot) {
+  constexpr std::size_t longest_name = 44;
+  std::size_t name_width = 0;
+  for (const std::string& row : plot.rows) {
+    name_width = std::max(name_width, display_width(shortened(row, longest_name)));
+  }
+  const double left = 26 + 7.6 * static_cast<double>(name_width);
+  const double right = full_width - 26;
+  const double pitch = 11 + 8 * static_cast<double>(std::max<std::size_t>(plot.series.size(), 1));
+  const double bottom = 6 + pitch * static_cast<double>(plot.rows.size());
+  const ShiftAxis x(plot, left, right);
+
+  std::string drawing;
+  std::string legend;
+  for (std::size_t series = 0; series < plot.series.size(); ++series) {
+    legend += legend_item(marker(series, 16, 6), plot.series[series].label);
+  }
+  if (plot.band > 0) {
+    drawing += fmt::format(R"(<path class="band" d="M{:.1f} 2H{:.1f}V{:.1f}H{:.1f}z"/>)", x(-plot.band),
+                           x(plot.band), bottom, x(-plot.band));
+    legend += legend_item(R"(<path class="band" d="M4 0h22v12h-22z"/>)", plot.band_label);
+  }
+  for (const double tick : x.ticks()) {
+    drawing += svg_line(x(tick), 2, x(tick), bottom, tick == 0 ? "axis" : "grid") +
+               svg_text(x(tick), bottom + 16, format_plain(tick), "middle");
+  }
+  drawing += svg_line(left, bottom, right, bottom, "axis");
+  for (std::size_t row = 0; row < plot.rows.size(); ++row) {
+    const double middle = 4 + pitch * (static_cast<double>(row) + 0.5);
+    drawing += svg_line(left, middle, right, middle, "guide") +
+               svg_text(left - 20, middle + 4, shortened(plot.rows[row], longest_name), "end name") +
+               draw_row(plot, row, x, middle);
+  }
+  const std::string label = plot.axis_label + (x.is_linear() ? "" : "; logarithmic beyond the shaded band");
+  drawing += svg_text((left + right) / 2, bottom + 35, label, "middle");
+  return figure(plot.title, full_width, bottom + 41, drawing, legend);
+}
+
+}  // namespace ensign::html

@@ -1,0 +1,148 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "report/html/png.hpp"
+#include "report/html/svg.hpp"
+#include "report/numbers.hpp"
+
+namespace ensign::html {
+namespace {
+
+constexpr Rgb no_value_colour{200, 200, 200};
+
+/// The edges between the colours.
+std::vector<double> colour_levels(const MapPlot& plot) {
+  double least = std::numeric_limits<double>::infinity();
+  double most = -least;
+  for (const double value : plot.values) {
+    if (!std::isfinite(value)) continue;
+    least = std::min(least, value);
+    most = std::max(most, value);
+  }
+  if (least > most) least = most = 0;
+  const double reach = std::max(-least, most);
+  if (plot.diverging) return round_ticks(-reach, reach, 10);
+  return round_ticks(least, reach == 0 ? 1 : most, 9);
+}
+
+/// Both ramps change steadily in lightness and do without green, so they survive colour blindness.
+Rgb ramp_colour(double position, bool diverging) {
+  constexpr std::array<Rgb, 5> blue_to_red{
+      {{18, 72, 140}, {104, 166, 210}, {250, 250, 250}, {236, 140, 96}, {150, 28, 24}}};
+  constexpr std::array<Rgb, 5> cream_to_purple{
+      {{255, 250, 232}, {252, 204, 118}, {232, 122, 64}, {164, 44, 84}, {58, 16, 86}}};
+  const auto& stops = diverging ? blue_to_red : cream_to_purple;
+  const std::size_t below = std::min<std::size_t>(static_cast<std::size_t>(4 * position), 3);
+  Rgb colour{};
+  for (std::size_t channel = 0; channel < colour.size(); ++channel) {
+    colour.at(channel) = static_cast<std::uint8_t>(std::lround(std::lerp(
+        stops.at(below).at(channel), stops.at(below + 1).at(channel), 4 * position - static_cast<double>(below))));
+  }
+  return colour;
+}
+
+/// One colour for each interval between levels, then the colour of no value.
+std::vector<Rgb> map_palette(std::size_t intervals, bool diverging) {
+  std::vector<Rgb> palette;
+  for (std::size_t at = 0; at < intervals; ++at) {
+    const auto last = static_cast<double>(std::max<std::size_t>(intervals - 1, 1));
+    palette.push_back(ramp_colour(static_cast<double>(at) / last, diverging));
+  }
+  palette.push_back(no_value_colour);
+  return palette;
+}
+
+std::string raster_url(const MapPlot& plot, const std::vector<double>& levels, const std::vector<Rgb>& palette) {
+  std::vector<std::uint8_t> pixels;
+  for (const double value : plot.values) {
+    const auto above = std::upper_bound(levels.begin() + 1, levels.end() - 1, value);
+    const auto interval = static_cast<std::size_t>(above - levels.begin() - 1);
+    pixels.push_back(static_cast<std::uint8_t>(std::isnan(value) ? palette.size() - 1 : interval));
+  }
+  return png_url(pixels, plot.columns, palette);
+}
+
+std::vector<double> graticule(double from, double to) {
+  std::vector<double> lines = round_ticks(from, to, 4);
+  if (to - from >= 100 && to - from <= 720) {
+    const double step = to - from > 200 ? 60 : 30;
+    lines = {std::floor(from / step) * step};
+    for (int count = 0; count < 12; ++count) lines.push_back(lines.back() + step);
+  }
+  std::erase_if(lines, [&](double line) { return line < from || line > to; });
+  return lines;
+}
+
+std::string degrees(double angle, const char* positive, const char* negative) {
+  const char* side = angle == 0 || std::abs(angle) == 180 ? "" : angle > 0 ? positive : negative;
+  return format_plain(std::abs(angle)) + "°" + side;
+}
+
+std::string draw_graticule(const Scale& x, const Scale& y) {
+  std::string drawing;
+  for (const double longitude : graticule(x.least, x.most)) {
+    drawing += svg_line(x(longitude), y.start, x(longitude), y.end, "graticule") +
+               svg_text(x(longitude), y.start + 15, degrees(std::remainder(longitude, 360), "E", "W"), "middle");
+  }
+  for (const double latitude : graticule(y.least, y.most)) {
+    drawing += svg_line(x.start, y(latitude), x.end, y(latitude), "graticule") +
+               svg_text(x.start - 5, y(latitude) + 4, degrees(latitude, "N", "S"), "end");
+  }
+  return drawing + fmt::format(R"(<path class="axis" d="M{0:.1f} {1:.1f}H{2:.1f}V{3:.1f}H{0:.1f}z"/>)", x.start,
+                               y.start, x.end, y.end);
+}
+
+std::string css_colour(const Rgb& colour) {
+  return fmt::format("#{:02x}{:02x}{:02x}", colour[0], colour[1], colour[2]);
+}
+
+std::string draw_colour_bar(const std::vector<double>& levels, const std::vector<Rgb>& palette, double top) {
+  const Scale x{levels.front(), levels.back(), 56, half_width - 30};
+  const double step = levels[1] - levels[0];
+  std::size_t longest = 0;
+  for (const double level : levels) longest = std::max(longest, tick_label(level, step).size());
+  const double stride = std::ceil((7 * static_cast<double>(longest) + 8) / (x(levels[1]) - x(levels[0])));
+  std::string drawing;
+  for (std::size_t at = 0; at < levels.size(); ++at) {
+    if (at + 1 < levels.size()) {
+      drawing += fmt::format(R"(<path class="swatch" fill="{0}" d="M{1:.1f} {2:.1f}H{3:.1f}v10H{1:.1f}z"/>)",
+                             css_colour(palette[at]), x(levels[at]), top, x(levels[at + 1]));
+    }
+    if (std::fmod(std::round(levels[at] / step), stride) != 0) continue;
+    drawing += svg_text(x(levels[at]), top + 24, tick_label(levels[at], step), "middle");
+  }
+  return drawing;
+}
+
+}  // namespace
+
+std::string draw(const MapPlot& plot) {
+  const double across = plot.east - plot.west;
+  const double up = plot.north - plot.south;
+  if (plot.columns == 0 || plot.values.size() < plot.columns || !(across > 0 && up > 0)) {
+    return figure(plot.title, half_width, 40, svg_text(half_width / 2, 24, "No values", "middle"), "");
+  }
+  const double width = std::clamp(260 * across / up, 160.0, half_width - 62);
+  const double height = std::clamp(width * up / across, 60.0, 260.0);
+  const double left = 46 + (half_width - 62 - width) / 2;
+  const auto levels = colour_levels(plot);
+  const auto palette = map_palette(levels.size() - 1, plot.diverging);
+
+  std::string drawing = fmt::format(
+      R"(<image x="{:.1f}" y="8" width="{:.1f}" height="{:.1f}" preserveAspectRatio="none" href="{}"/>)", left,
+      width, height, raster_url(plot, levels, palette));
+  drawing += draw_graticule({plot.west, plot.east, left, left + width}, {plot.south, plot.north, 8 + height, 8});
+  drawing += draw_colour_bar(levels, palette, height + 34);
+  drawing += svg_text(left + width / 2, height + 75, plot.value_label, "middle");
+  std::string legend;
+  if (std::any_of(plot.values.begin(), plot.values.end(), [](double value) { return std::isnan(value); })) {
+    legend = legend_item(fmt::format(R"(<path fill="{}" d="M4 0h22v12h-22z"/>)", css_colour(no_value_colour)),
+                         "no value");
+  }
+  return figure(plot.title, half_width, height + 81, drawing, legend);
+}
+
+}  // namespace ensign::html

@@ -1,0 +1,155 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "report/characters.hpp"
+#include "report/content.hpp"
+#include "report/formats.hpp"
+#include "report/html/record.hpp"
+#include "report/html/style.hpp"
+#include "report/html/svg.hpp"
+#include "report/tables.hpp"
+
+namespace ensign::html {
+namespace {
+
+/// A longer list goes after the signatures.
+constexpr std::size_t most_inputs_in_body = 12;
+
+const char* tone_class(Tone tone) {
+  switch (tone) {
+    case Tone::good: return "good";
+    case Tone::bad: return "bad";
+    case Tone::warning: return "warning";
+    case Tone::muted: return "muted";
+    case Tone::plain: break;
+  }
+  return "plain";
+}
+
+/// A name must not break at its hyphen, and a long path must break somewhere.
+const char* wrapping_class(const std::string& text) {
+  constexpr std::size_t longest_word = 28;
+  if (text.size() <= longest_word && text.find(' ') == std::string::npos) return "word";
+  const auto words = wrapped(text, 1);
+  const auto is_long = [](const std::string& word) { return word.size() > longest_word; };
+  return std::any_of(words.begin(), words.end(), is_long) ? "long" : "text";
+}
+
+struct BlockWriter {
+  std::string operator()(const Paragraph& paragraph) const {
+    return fmt::format(R"(<p class="{}">{}</p>)", tone_class(paragraph.tone), xml_escaped(paragraph.text));
+  }
+
+  std::string operator()(const Bullets& bullets) const {
+    std::string items;
+    for (const std::string& item : bullets.items) items += "<li>" + xml_escaped(item) + "</li>";
+    return items.empty() ? "" : "<ul>" + items + "</ul>";
+  }
+
+  std::string operator()(const Verbatim& verbatim) const { return "<pre>" + xml_escaped(verbatim.text) + "</pre>"; }
+
+  std::string operator()(const Facts& facts) const {
+    std::string items;
+    for (const auto& [name, value] : facts.items) {
+      items += fmt::format("<dt>{}</dt><dd>{}</dd>", xml_escaped(name), xml_escaped(value));
+    }
+    return items.empty() ? "" : "<dl>" + items + "</dl>";
+  }
+
+  std::string operator()(const Table& given) const {
+    if (given.rows.empty()) return "";
+    const Table table = rectangular(given);
+    std::vector<bool> numeric;
+    std::string head;
+    for (std::size_t column = 0; column < table.headings.size(); ++column) {
+      numeric.push_back(is_numeric_column(table, column));
+      head += fmt::format(R"(<th class="{}">{}</th>)", numeric.back() ? "number" : "text",
+                          xml_escaped(table.headings[column]));
+    }
+    std::string body;
+    for (const auto& row : table.rows) {
+      body += "<tr>";
+      for (std::size_t column = 0; column < row.size(); ++column) {
+        const Cell& cell = row[column];
+        body += fmt::format(R"(<td class="{} {}">{}</td>)", numeric[column] ? "number" : wrapping_class(cell.text),
+                            tone_class(cell.tone), xml_escaped(cell.text));
+      }
+      body += "</tr>\n";
+    }
+    return fmt::format(R"(<div class="scroll"><table class="{}"><thead><tr>{}</tr></thead>
+<tbody>{}</tbody></table></div>)",
+                       table.headings.size() > 4 ? "wide" : "narrow", head, body);
+  }
+
+  template <class Figure>
+  std::string operator()(const Figure& plot) const {
+    return draw(plot);
+  }
+};
+
+std::string section_html(const Section& section) {
+  // Nothing may come between two half-width figures, or the second would not fit beside the first.
+  std::string blocks;
+  for (const Block& block : section.blocks) blocks += std::visit(BlockWriter(), block);
+  if (blocks.empty()) return "";
+  const std::string heading = section.title.empty() ? "" : "<h2>" + xml_escaped(section.title) + "</h2>\n";
+  return "<section>" + heading + blocks + "</section>\n";
+}
+
+std::string verdict_html(const Report::Content& content) {
+  if (!content.judges) return BlockWriter()(Paragraph{content.summary});
+  const bool passed = content.verdict == Verdict::pass;
+  const bool failed = content.verdict == Verdict::fail;
+  return fmt::format(R"(<div id="verdict" class="verdict {}"><strong>
+<svg width="26" height="26" aria-hidden="true"><circle cx="13" cy="13" r="11.5"/><path d="{}"/></svg>{}</strong>
+<p>{}</p></div>)",
+                     passed ? "good" : failed ? "bad" : "warning",
+                     passed ? "M8 13.5l3.5 3.5l6.5-8" : failed ? "M9 9l8 8m0-8l-8 8" : "M13 7v7m0 4.5v.1",
+                     verdict_heading(content.verdict), xml_escaped(content.summary));
+}
+
+constexpr const char* signature_block = R"(<section class="signatures"><h2>Signatures</h2>
+<p>Decision: <span class="box"></span>accepted <span class="box"></span>accepted with conditions
+<span class="box"></span>not accepted</p>
+<table><tr><th style="width:17%"></th><th>Name and role</th><th>Signature</th><th style="width:18%">Date</th></tr>
+<tr><td>Prepared by</td><td></td><td></td><td></td></tr>
+<tr><td>Reviewed by</td><td></td><td></td><td></td></tr>
+<tr><td>Approved by</td><td></td><td></td><td></td></tr></table></section>
+)";
+
+std::string closing_html(const Report::Content& content) {
+  Section provenance = provenance_section(content.arguments);
+  Section appendix{"Appendix: inputs"};
+  Table inputs = input_table(content.inputs);
+  Section& home = inputs.rows.size() <= most_inputs_in_body ? provenance : appendix;
+  home.blocks.emplace_back(std::move(inputs));
+  const bool has_result = content.verdict != Verdict::error || !content.sections.empty();
+  return section_html(provenance) + (content.judges && has_result ? signature_block : "") + section_html(appendix);
+}
+
+}  // namespace
+}  // namespace ensign::html
+
+namespace ensign {
+
+std::string render_html(const Report::Content& content) {
+  std::string sections;
+  for (const Section& section : content.sections) sections += html::section_html(section);
+  return fmt::format(R"(<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
+<title>{0}{1}</title>
+<style>
+{2}</style></head>
+<body><header><h1>{0}</h1><small>{3}</small></header>
+{4}
+{5}{6}</body></html>
+)",
+                     xml_escaped(content.title), content.judges ? ": " + verdict_heading(content.verdict) : "",
+                     html::style_sheet, html::present_time(), html::verdict_html(content), sections,
+                     html::closing_html(content));
+}
+
+}  // namespace ensign
