@@ -17,3 +17,6 @@ endfunction()
 
 add_subdirectory(swm)
 add_subdirectory(cli)
+add_subdirectory(core)
+add_subdirectory(compute)
+add_subdirectory(report)

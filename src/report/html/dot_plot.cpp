@@ -52,7 +52,8 @@ class ShiftAxis {
     ticks_ = {0};
     for (const double sign : {-1.0, 1.0}) {
       double previous = scale_(0);
-      for (double tick = knee_; std::isfinite(tick); tick = std::pow(10, std::floor(std::log10(tick) + 1.01))) {
+      for (double tick = knee_; std::isfinite(tick);
+           tick = std::pow(10, std::floor(std::log10(tick) + 1.01))) {
         const double place = transformed(sign * tick);
         if (place < scale_.least || place > scale_.most) break;
         if (std::abs(scale_(place) - previous) < (tick < 1000 ? 24 : 52)) continue;
@@ -81,7 +82,8 @@ std::string draw_row(const DotPlot& plot, std::size_t row, const ShiftAxis& x, d
   std::string drawing;
   for (std::size_t series = 0; series < plot.series.size(); ++series) {
     if (row >= plot.series[series].values.size()) continue;
-    const double y = middle + 8 * (static_cast<double>(series) - static_cast<double>(plot.series.size() - 1) / 2);
+    const double y =
+        middle + 8 * (static_cast<double>(series) - static_cast<double>(plot.series.size() - 1) / 2);
     for (const double value : plot.series[series].values[row]) {
       if (std::isnan(value)) continue;
       const std::string tip =

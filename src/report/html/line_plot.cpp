@@ -19,7 +19,9 @@ struct Axis {
   bool logarithmic = false;
   Scale scale{};
 
-  void place(double start, double end) { scale = {transformed(ticks.front()), transformed(ticks.back()), start, end}; }
+  void place(double start, double end) {
+    scale = {transformed(ticks.front()), transformed(ticks.back()), start, end};
+  }
   [[nodiscard]] double transformed(double value) const { return logarithmic ? std::log10(value) : value; }
   double operator()(double value) const {
     return scale(transformed(std::clamp(value, ticks.front(), ticks.back())));
@@ -52,7 +54,8 @@ Axis x_axis_for(const std::set<double>& values) {
   std::vector<double> ticks;
   for (const double value : values) {
     if (value != std::round(value) || !std::isfinite(span)) return axis;
-    const bool has_room = ticks.empty() || std::min(value - ticks.back(), *values.rbegin() - value) > span / 12;
+    const bool has_room =
+        ticks.empty() || std::min(value - ticks.back(), *values.rbegin() - value) > span / 12;
     if (has_room || value == *values.rbegin()) ticks.push_back(value);
   }
   return {ticks};
@@ -73,7 +76,8 @@ std::string stroke_of(const LinePlot::Line& line, std::size_t series) {
   return fmt::format(R"(class="baseline" stroke-dasharray="{}")", dashes.at(series % dashes.size()));
 }
 
-std::string draw_intervals(const LinePlot::Line& line, std::string_view colour, const Axis& x, const Axis& y) {
+std::string draw_intervals(const LinePlot::Line& line, std::string_view colour, const Axis& x,
+                           const Axis& y) {
   std::string shade;
   std::string bars;
   for (std::size_t at = 0; at < line.x.size(); ++at) {
@@ -82,8 +86,9 @@ std::string draw_intervals(const LinePlot::Line& line, std::string_view colour, 
       bars += fmt::format("M{:.1f} {:.1f}V{:.1f}", x(line.x[at]), y(line.low[at]), y(line.high[at]));
     }
     if (at == 0 || !has_interval(line, at - 1)) continue;
-    shade += fmt::format("M{:.1f} {:.1f}V{:.1f}L{:.1f} {:.1f}V{:.1f}z", x(line.x[at - 1]), y(line.low[at - 1]),
-                         y(line.high[at - 1]), x(line.x[at]), y(line.high[at]), y(line.low[at]));
+    shade +=
+        fmt::format("M{:.1f} {:.1f}V{:.1f}L{:.1f} {:.1f}V{:.1f}z", x(line.x[at - 1]), y(line.low[at - 1]),
+                    y(line.high[at - 1]), x(line.x[at]), y(line.high[at]), y(line.low[at]));
   }
   if (shade.empty() && bars.empty()) return "";
   return fmt::format(R"(<path fill="{0}" opacity=".13" d="{1}"/><path stroke="{0}" opacity=".6" d="{2}"/>)",
@@ -100,8 +105,9 @@ std::string draw_line(const LinePlot::Line& line, std::size_t series, const Axis
     path += fmt::format("{}{:.1f} {:.1f}", at > 0 && has_point(line, at - 1) ? 'L' : 'M', left, top);
     if (line.baseline && line.x.size() == 1) path += "m-24 0h48";
     if (line.baseline || line.x.size() > most_markers) continue;
-    marks += marker(series, left, top,
-                    fmt::format("{}: {} at {}", line.label, format_number(line.y[at], 4), format_plain(line.x[at])));
+    marks += marker(
+        series, left, top,
+        fmt::format("{}: {} at {}", line.label, format_number(line.y[at], 4), format_plain(line.x[at])));
   }
   return draw_intervals(line, line.baseline ? "#666" : series_colour(series), x, y) +
          fmt::format(R"(<path {} d="{}"/>)", stroke_of(line, series), path) + marks;
@@ -130,8 +136,8 @@ std::string draw_axes(const LinePlot& plot, Axis& x, Axis& y) {
     return axis.logarithmic ? label + ", log scale" : label;
   };
   return drawing + svg_text((left + right) / 2, line_plot_height - 6, named(plot.x_label, x), "middle") +
-         "<g transform=\"rotate(-90)\">" + svg_text(-(bottom + 10) / 2, 12, named(plot.y_label, y), "middle") +
-         "</g>";
+         "<g transform=\"rotate(-90)\">" +
+         svg_text(-(bottom + 10) / 2, 12, named(plot.y_label, y), "middle") + "</g>";
 }
 
 }  // namespace

@@ -38,8 +38,9 @@ Rgb ramp_colour(double position, bool diverging) {
   const std::size_t below = std::min<std::size_t>(static_cast<std::size_t>(4 * position), 3);
   Rgb colour{};
   for (std::size_t channel = 0; channel < colour.size(); ++channel) {
-    colour.at(channel) = static_cast<std::uint8_t>(std::lround(std::lerp(
-        stops.at(below).at(channel), stops.at(below + 1).at(channel), 4 * position - static_cast<double>(below))));
+    colour.at(channel) = static_cast<std::uint8_t>(
+        std::lround(std::lerp(stops.at(below).at(channel), stops.at(below + 1).at(channel),
+                              4 * position - static_cast<double>(below))));
   }
   return colour;
 }
@@ -55,7 +56,8 @@ std::vector<Rgb> map_palette(std::size_t intervals, bool diverging) {
   return palette;
 }
 
-std::string raster_url(const MapPlot& plot, const std::vector<double>& levels, const std::vector<Rgb>& palette) {
+std::string raster_url(const MapPlot& plot, const std::vector<double>& levels,
+                       const std::vector<Rgb>& palette) {
   std::vector<std::uint8_t> pixels;
   for (const double value : plot.values) {
     const auto above = std::upper_bound(levels.begin() + 1, levels.end() - 1, value);
@@ -84,15 +86,16 @@ std::string degrees(double angle, const char* positive, const char* negative) {
 std::string draw_graticule(const Scale& x, const Scale& y) {
   std::string drawing;
   for (const double longitude : graticule(x.least, x.most)) {
-    drawing += svg_line(x(longitude), y.start, x(longitude), y.end, "graticule") +
-               svg_text(x(longitude), y.start + 15, degrees(std::remainder(longitude, 360), "E", "W"), "middle");
+    drawing +=
+        svg_line(x(longitude), y.start, x(longitude), y.end, "graticule") +
+        svg_text(x(longitude), y.start + 15, degrees(std::remainder(longitude, 360), "E", "W"), "middle");
   }
   for (const double latitude : graticule(y.least, y.most)) {
     drawing += svg_line(x.start, y(latitude), x.end, y(latitude), "graticule") +
                svg_text(x.start - 5, y(latitude) + 4, degrees(latitude, "N", "S"), "end");
   }
-  return drawing + fmt::format(R"(<path class="axis" d="M{0:.1f} {1:.1f}H{2:.1f}V{3:.1f}H{0:.1f}z"/>)", x.start,
-                               y.start, x.end, y.end);
+  return drawing + fmt::format(R"(<path class="axis" d="M{0:.1f} {1:.1f}H{2:.1f}V{3:.1f}H{0:.1f}z"/>)",
+                               x.start, y.start, x.end, y.end);
 }
 
 std::string css_colour(const Rgb& colour) {
@@ -132,9 +135,10 @@ std::string draw(const MapPlot& plot) {
   const auto palette = map_palette(levels.size() - 1, plot.diverging);
 
   std::string drawing = fmt::format(
-      R"(<image x="{:.1f}" y="8" width="{:.1f}" height="{:.1f}" preserveAspectRatio="none" href="{}"/>)", left,
-      width, height, raster_url(plot, levels, palette));
-  drawing += draw_graticule({plot.west, plot.east, left, left + width}, {plot.south, plot.north, 8 + height, 8});
+      R"(<image x="{:.1f}" y="8" width="{:.1f}" height="{:.1f}" preserveAspectRatio="none" href="{}"/>)",
+      left, width, height, raster_url(plot, levels, palette));
+  drawing +=
+      draw_graticule({plot.west, plot.east, left, left + width}, {plot.south, plot.north, 8 + height, 8});
   drawing += draw_colour_bar(levels, palette, height + 34);
   drawing += svg_text(left + width / 2, height + 75, plot.value_label, "middle");
   std::string legend;

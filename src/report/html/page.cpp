@@ -47,7 +47,9 @@ struct BlockWriter {
     return items.empty() ? "" : "<ul>" + items + "</ul>";
   }
 
-  std::string operator()(const Verbatim& verbatim) const { return "<pre>" + xml_escaped(verbatim.text) + "</pre>"; }
+  std::string operator()(const Verbatim& verbatim) const {
+    return "<pre>" + xml_escaped(verbatim.text) + "</pre>";
+  }
 
   std::string operator()(const Facts& facts) const {
     std::string items;
@@ -72,8 +74,9 @@ struct BlockWriter {
       body += "<tr>";
       for (std::size_t column = 0; column < row.size(); ++column) {
         const Cell& cell = row[column];
-        body += fmt::format(R"(<td class="{} {}">{}</td>)", numeric[column] ? "number" : wrapping_class(cell.text),
-                            tone_class(cell.tone), xml_escaped(cell.text));
+        body += fmt::format(R"(<td class="{} {}">{}</td>)",
+                            numeric[column] ? "number" : wrapping_class(cell.text), tone_class(cell.tone),
+                            xml_escaped(cell.text));
       }
       body += "</tr>\n";
     }
@@ -104,8 +107,12 @@ std::string verdict_html(const Report::Content& content) {
   return fmt::format(R"(<div id="verdict" class="verdict {}"><strong>
 <svg width="26" height="26" aria-hidden="true"><circle cx="13" cy="13" r="11.5"/><path d="{}"/></svg>{}</strong>
 <p>{}</p></div>)",
-                     passed ? "good" : failed ? "bad" : "warning",
-                     passed ? "M8 13.5l3.5 3.5l6.5-8" : failed ? "M9 9l8 8m0-8l-8 8" : "M13 7v7m0 4.5v.1",
+                     passed   ? "good"
+                     : failed ? "bad"
+                              : "warning",
+                     passed   ? "M8 13.5l3.5 3.5l6.5-8"
+                     : failed ? "M9 9l8 8m0-8l-8 8"
+                              : "M13 7v7m0 4.5v.1",
                      verdict_heading(content.verdict), xml_escaped(content.summary));
 }
 
@@ -125,7 +132,8 @@ std::string closing_html(const Report::Content& content) {
   Section& home = inputs.rows.size() <= most_inputs_in_body ? provenance : appendix;
   home.blocks.emplace_back(std::move(inputs));
   const bool has_result = content.verdict != Verdict::error || !content.sections.empty();
-  return section_html(provenance) + (content.judges && has_result ? signature_block : "") + section_html(appendix);
+  return section_html(provenance) + (content.judges && has_result ? signature_block : "") +
+         section_html(appendix);
 }
 
 }  // namespace
@@ -147,8 +155,9 @@ std::string render_html(const Report::Content& content) {
 {4}
 {5}{6}</body></html>
 )",
-                     xml_escaped(content.title), content.judges ? ": " + verdict_heading(content.verdict) : "",
-                     html::style_sheet, html::present_time(), html::verdict_html(content), sections,
+                     xml_escaped(content.title),
+                     content.judges ? ": " + verdict_heading(content.verdict) : "", html::style_sheet,
+                     html::present_time(), html::verdict_html(content), sections,
                      html::closing_html(content));
 }
 

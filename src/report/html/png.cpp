@@ -23,7 +23,8 @@ std::string deflated(const std::string& bytes) {
   const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
       libdeflate_alloc_compressor(6), libdeflate_free_compressor);
   std::string packed(libdeflate_zlib_compress_bound(compressor.get(), bytes.size()), '\0');
-  packed.resize(libdeflate_zlib_compress(compressor.get(), bytes.data(), bytes.size(), packed.data(), packed.size()));
+  packed.resize(
+      libdeflate_zlib_compress(compressor.get(), bytes.data(), bytes.size(), packed.data(), packed.size()));
   return packed;
 }
 
@@ -45,7 +46,8 @@ std::string base64(std::string_view bytes) {
 
 }  // namespace
 
-std::string png_url(const std::vector<std::uint8_t>& pixels, std::size_t columns, const std::vector<Rgb>& palette) {
+std::string png_url(const std::vector<std::uint8_t>& pixels, std::size_t columns,
+                    const std::vector<Rgb>& palette) {
   const std::size_t rows = pixels.size() / columns;
   std::string scanlines;
   for (std::size_t at = 0; at < rows * columns; ++at) {
@@ -56,7 +58,8 @@ std::string png_url(const std::vector<std::uint8_t>& pixels, std::size_t columns
   for (const Rgb& colour : palette) colours.append(colour.begin(), colour.end());
   const std::string eight_bit_indexed{8, 3, 0, 0, 0};
   return "data:image/png;base64," +
-         base64("\x89PNG\r\n\x1a\n" + png_chunk("IHDR", big_endian(columns) + big_endian(rows) + eight_bit_indexed) +
+         base64("\x89PNG\r\n\x1a\n" +
+                png_chunk("IHDR", big_endian(columns) + big_endian(rows) + eight_bit_indexed) +
                 png_chunk("PLTE", colours) + png_chunk("IDAT", deflated(scanlines)) + png_chunk("IEND", ""));
 }
 

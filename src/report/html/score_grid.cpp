@@ -31,7 +31,9 @@ std::string triangle(Change change) {
 
 std::string mark_content(const ScoreGrid::Mark& mark) {
   return fmt::format(R"(<span class="score{}" role="img" title="{}">{}{}</span>)",
-                     mark.beyond_margin ? " beyond" : mark.undecided ? " undecided" : "",
+                     mark.beyond_margin ? " beyond"
+                     : mark.undecided   ? " undecided"
+                                        : "",
                      xml_escaped(mark.detail), triangle(mark.change), mark.undecided ? "?" : "");
 }
 
@@ -41,7 +43,8 @@ std::string grid_legend() {
   };
   return item({Change::better}, "better") + item({Change::slightly_better}, "probably better") +
          item({Change::neutral}, "no clear change") + item({Change::slightly_worse}, "probably worse") +
-         item({Change::worse}, "worse") + item({.change = Change::worse, .beyond_margin = true}, "beyond the margin") +
+         item({Change::worse}, "worse") +
+         item({.change = Change::worse, .beyond_margin = true}, "beyond the margin") +
          item({.undecided = true}, "not shown to be within the margin");
 }
 
@@ -58,8 +61,8 @@ std::string grid_head(const ScoreGrid& grid, const GridPart& part) {
   std::string columns;
   for (const std::string& heading : grid.headings) columns += "<th>" + xml_escaped(heading) + "</th>";
   for (std::size_t panel = part.first_panel; panel < part.end_panel; ++panel) {
-    panels += fmt::format(R"(<th class="panel first" colspan="{}">{}</th>)", part.end_column - part.first_column,
-                          xml_escaped(grid.panels[panel]));
+    panels += fmt::format(R"(<th class="panel first" colspan="{}">{}</th>)",
+                          part.end_column - part.first_column, xml_escaped(grid.panels[panel]));
     for (std::size_t column = part.first_column; column < part.end_column; ++column) {
       columns += fmt::format(R"(<th class="lead{}">{}</th>)", column == part.first_column ? " first" : "",
                              xml_escaped(grid.columns[column]));
@@ -76,7 +79,8 @@ std::string grid_row(const ScoreGrid& grid, std::size_t index, const GridPart& p
   for (std::size_t at = 0; at < grid.headings.size(); ++at) {
     repeats = repeats && row.labels.at(at) == grid.rows[index - 1].labels.at(at);
     if (at == 0) starts_group = !repeats;
-    cells += fmt::format("<td{}>{}</td>", repeats ? R"( class="repeat")" : "", xml_escaped(row.labels.at(at)));
+    cells +=
+        fmt::format("<td{}>{}</td>", repeats ? R"( class="repeat")" : "", xml_escaped(row.labels.at(at)));
   }
   for (std::size_t panel = part.first_panel; panel < part.end_panel; ++panel) {
     for (std::size_t column = part.first_column; column < part.end_column; ++column) {

@@ -35,7 +35,8 @@ std::vector<double> round_ticks(double least, double most, int intervals) {
 std::string tick_label(double value, double step) {
   const double in_steps = std::abs(value / step);
   if (in_steps < 1e-6) return "0";
-  return in_steps < 1e5 ? format_plain(value) : format_number(value, static_cast<int>(std::log10(in_steps)) + 2);
+  return in_steps < 1e5 ? format_plain(value)
+                        : format_number(value, static_cast<int>(std::log10(in_steps)) + 2);
 }
 
 std::string_view series_colour(std::size_t series) {
@@ -51,8 +52,8 @@ std::string marker(std::size_t series, double x, double y, std::string_view tip)
                               "m0-4.6l4.4 7.8h-8.8z",
                               "m0 4.6l4.4-7.8h-8.8z",
                               "m-1.4-4.4h2.8v3h3v2.8h-3v3h-2.8v-3h-3v-2.8h3z"};
-  return fmt::format(R"(<path class="mark" fill="{}" d="M{:.1f} {:.1f}{}">{}</path>)", series_colour(series), x,
-                     y, shapes.at(series % shapes.size()),
+  return fmt::format(R"(<path class="mark" fill="{}" d="M{:.1f} {:.1f}{}">{}</path>)", series_colour(series),
+                     x, y, shapes.at(series % shapes.size()),
                      tip.empty() ? "" : "<title>" + xml_escaped(tip) + "</title>");
 }
 
@@ -74,7 +75,8 @@ std::string figure(std::string_view title, double width, double height, std::str
   return fmt::format(R"(<figure class="{0}"><figcaption>{1}</figcaption>
 <svg viewBox="0 0 {2:.0f} {3:.0f}" role="img" aria-label="{1}">{4}</svg>
 <div class="legend">{5}</div></figure>)",
-                     width < full_width ? "half" : "full", xml_escaped(title), width, height, drawing, legend);
+                     width < full_width ? "half" : "full", xml_escaped(title), width, height, drawing,
+                     legend);
 }
 
 }  // namespace ensign::html

@@ -1,0 +1,3 @@
+ensign_tests(compute SOURCES
+  parallel_test.cpp
+)

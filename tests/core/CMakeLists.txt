@@ -1,0 +1,6 @@
+ensign_tests(core SOURCES
+  files_test.cpp
+  matrix_test.cpp
+  random_test.cpp
+  text_test.cpp
+)

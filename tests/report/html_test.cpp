@@ -1,0 +1,108 @@
+#include "report/awkward.hpp"
+#include "report/formats.hpp"
+#include "report/html/png.hpp"
+#include "report/html/svg.hpp"
+#include "support/catch.hpp"
+#include "support/scratch.hpp"
+
+using namespace ensign;
+
+namespace {
+
+/// Where the marker with this tooltip is drawn.
+std::pair<double, double> marker_place(const std::string& svg, const std::string& tip) {
+  const std::size_t title = svg.find("<title>" + tip);
+  REQUIRE(title != std::string::npos);
+  const std::size_t start = svg.rfind("d=\"M", title) + 4;
+  return {std::stod(svg.substr(start)), std::stod(svg.substr(svg.find(' ', start)))};
+}
+
+/// The x or y of the text element with this label.
+double label_place(const std::string& svg, const std::string& label, const std::string& coordinate) {
+  const std::size_t text = svg.find(">" + label + "</text>");
+  REQUIRE(text != std::string::npos);
+  return std::stod(svg.substr(svg.rfind(" " + coordinate + "=\"", text) + 4));
+}
+
+}  // namespace
+
+TEST_CASE("Chromium shows a variable named <script> as text, and prints the page") {
+  const Scratch scratch;
+  SKIP_UNLESS(scratch.shell("command -v chromium").status == 0, "chromium is not installed");
+  scratch.write("page.html", render_html(awkward_content("<script>\"'></title></svg><iframe>")));
+  const auto ran = scratch.shell(
+      "HOME=$PWD chromium --headless --no-sandbox --disable-gpu --disable-background-networking "
+      "--dump-dom --print-to-pdf=page.pdf page.html");
+  REQUIRE(ran.status == 0);
+  // Older versions leave < as it is in the values of attributes.
+  scratch.write("dom", ran.out);
+  const std::string elements = scratch.shell(R"(sed -E 's/(title|aria-label)="[^"]*"//g' dom)").out;
+  CHECK_THAT(elements, Says("<h1>&lt;script&gt;\"'&gt;&lt;/title&gt;&lt;/svg&gt;&lt;iframe&gt;</h1>"));
+  CHECK_THAT(elements, !Says("<script") && !Says("<iframe"));
+  CHECK_THAT(elements, Says("<h2>Signatures</h2>"));
+  CHECK(scratch.read("page.pdf").starts_with("%PDF"));
+}
+
+TEST_CASE("no value gives a figure a coordinate that isn't a number") {
+  const double odd = GENERATE(as<double>(), NAN, INFINITY, -INFINITY, 0, 1, 1.7e308, -1.7e308, 5e-324);
+  CAPTURE(odd);
+  const Scratch scratch;
+  scratch.write("page.html", render_html(awkward_content("v", odd)));
+  CHECK(scratch.shell(R"(grep -oE ' (d|x|y|width|height)="[^"]*(nan|inf|[0-9]{5})' page.html)").out == "");
+}
+
+TEST_CASE("the page opens with the verdict and records how it was made") {
+  const Scratch scratch;
+  Report::Content content = awkward_content("Because");
+  content.inputs = {scratch.write("run.nc", "abc"), "https://example.org/era5.zarr"};
+  content.arguments = {"test", "my run.nc"};
+  const std::string page = render_html(content);
+  CHECK(page.find("FAIL</strong>\n<p>Because</p>") < page.find("<section"));
+  CHECK_THAT(page,
+             Says("78af5f94892f3950") && Says("none: remote") && Says("<pre>ensign test 'my run.nc'</pre>"));
+  CHECK_THAT(page, !Says("href=\"http") && !Says("src=") && !Says("url("));
+}
+
+TEST_CASE("a line's points lie at their axes' labels") {
+  const std::string svg = html::draw(LinePlot{.lines = {{"a", {24, 72, 120}, {10, 30, 60}}}});
+  const auto [x, y] = marker_place(svg, "a: 30.00 at 72");
+  CHECK(x == label_place(svg, "72", "x"));
+  CHECK(y == Approx(label_place(svg, "30", "y") - 4));
+  CHECK(marker_place(svg, "a: 60.00").second < y);
+}
+
+TEST_CASE("shifts far beyond the band get a logarithmic axis") {
+  const std::string svg =
+      html::draw(DotPlot{.rows = {"h"}, .series = {{"a", {{-2, 10, 100, 1000}}}}, .band = 2});
+  const auto x = [&](const std::string& value) { return marker_place(svg, "h, a: " + value + "<").first; };
+  CHECK(x("-2.00") == label_place(svg, "-2", "x"));
+  CHECK(x("+100") == label_place(svg, "100", "x"));
+  CHECK(x("+1000") - x("+100") == Approx(x("+100") - x("+10.0")).margin(0.2));
+}
+
+TEST_CASE("a scorecard's marks differ in shape, not only in colour") {
+  const auto drawn = [](const ScoreGrid::Mark& mark) {
+    const std::string grid =
+        html::draw(ScoreGrid{.panels = {"DJF"}, .columns = {"24"}, .rows = {{{}, {{mark}}}}});
+    return grid.substr(grid.find("<tbody>"));
+  };
+  CHECK_THAT(drawn({ScoreGrid::Change::better}), Says("d=\"M6 1l"));  // the tip is at the top
+  CHECK_THAT(drawn({ScoreGrid::Change::worse}), Says("d=\"M6 11l"));
+  CHECK_THAT(drawn({.undecided = true}), Says("</svg>?"));
+}
+
+TEST_CASE("a map's picture is a PNG that zlib reads back") {
+  const Scratch scratch;
+  scratch.write("read.py", R"(import base64, struct, sys, zlib
+png = base64.b64decode(sys.argv[1].split(",")[1], validate=True)[8:]
+while png:
+    size = int.from_bytes(png[:4], "big")
+    kind, data = png[4:8], png[8:8 + size]
+    assert png[8 + size:12 + size] == struct.pack(">I", zlib.crc32(kind + data))
+    print(kind.decode(), (zlib.decompress(data) if kind == b"IDAT" else data).hex())
+    png = png[12 + size:]
+)");
+  const std::string url = html::png_url({0, 1, 1, 1, 0, 0}, 3, {{1, 2, 3}, {253, 254, 255}});
+  CHECK(scratch.shell("python3 read.py '" + url + "'").out ==
+        "IHDR 00000003000000020803000000\nPLTE 010203fdfeff\nIDAT 0000010100010000\nIEND \n");
+}
