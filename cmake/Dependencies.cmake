@@ -13,6 +13,13 @@ pkg_check_modules(blosc REQUIRED IMPORTED_TARGET blosc)
 pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
+set(ENSIGN_HAS_MPI OFF)
+if(ENSIGN_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI 3.0 COMPONENTS CXX)
+  set(ENSIGN_HAS_MPI ${MPI_CXX_FOUND})
+endif()
+
 set(ENSIGN_HAS_CUDA OFF)
 if(ENSIGN_CUDA)
   include(CheckLanguage)
@@ -23,6 +30,13 @@ if(ENSIGN_CUDA)
       set(CMAKE_CUDA_ARCHITECTURES 80-real 90)
     endif()
     enable_language(CUDA)
+    # CMake before 3.25.2 doesn't know that nvcc has C++20.
+    set(CMAKE_CUDA_STANDARD 20)
+    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+    set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+    set(CMAKE_CUDA_STANDARD_REQUIRED ON)
+    # fmt 9 turns constexpr off for nvcc, and then fails to compile as C++20.
+    add_compile_definitions($<$<COMPILE_LANGUAGE:CUDA>:FMT_USE_CONSTEXPR=1>)
     # Linked statically, so that the programs start where there is no driver.
     set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
     set(ENSIGN_HAS_CUDA ON)

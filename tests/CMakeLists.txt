@@ -16,6 +16,7 @@ function(ensign_tests name)
 endfunction()
 
 add_subdirectory(swm)
+add_subdirectory(ranks)
 add_subdirectory(cli)
 add_subdirectory(core)
 add_subdirectory(compute)

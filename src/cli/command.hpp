@@ -115,6 +115,7 @@ struct Command {
   std::vector<std::string> examples;  // whole command lines
   bool judges = false;                // offers --junit, --markdown and --html
   bool has_csv = false;               // offers --csv, which writes the report's `csv`
+  bool shares_work = false;           // under mpirun every rank runs it, and not just the root
   std::function<Report()> run;
 
   std::deque<Option> declared;

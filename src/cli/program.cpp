@@ -10,6 +10,7 @@
 #include "cli/help.hpp"
 #include "cli/outputs.hpp"
 #include "cli/parser.hpp"
+#include "compute/ranks.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "ensign/threads.hpp"
@@ -77,6 +78,31 @@ std::optional<std::string> information(std::vector<Command>& commands,
   return command_help(find_command(commands, first));
 }
 
+void use_threads(unsigned threads) {
+  if (threads > most_threads) {
+    reject("--threads", fmt::format("{} is too many", threads), fmt::format("Give at most {}", most_threads));
+  }
+  set_threads(static_cast<int>(threads));
+}
+
+/// Only the root's verdict counts.
+Verdict run_command(const Command& command, const std::vector<std::string>& arguments, const Outputs& outputs,
+                    const RankSession& ranks) {
+  if (!ranks.warning().empty())
+    std::fputs(fmt::format("ensign: warning: {}\n", ranks.warning()).c_str(), stderr);
+  if (is_root_rank()) {
+    outputs.reserve(error_report(arguments, "ensign is still running, or was stopped before it finished."));
+  }
+  std::optional<Report> report;
+  ranks.run(command.shares_work, [&] { report = with_arguments(command.run(), arguments); });
+  if (!is_root_rank()) return Verdict::error;
+
+  outputs.write(*report);
+  const bool seen = isatty(STDOUT_FILENO) != 0 && isatty(STDERR_FILENO) != 0;
+  if (report->verdict() == Verdict::error && !seen) complain(report->summary());
+  return report->verdict();
+}
+
 }  // namespace
 
 int run_program(std::vector<Command> commands, const std::vector<std::string>& arguments) {
@@ -92,31 +118,29 @@ int run_program(std::vector<Command> commands, const std::vector<std::string>& a
   }
 
   const Outputs outputs(arguments);
+  std::optional<RankSession> ranks;
+  RankSession::Ending ending{static_cast<int>(Verdict::error)};
   try {
     if (const auto text = information(commands, arguments)) {
       print_out(*text);
       return 0;
     }
+    ranks.emplace(arguments);
     const Command& command = find_command(commands, arguments.front());
     parse_arguments(command, {arguments.begin() + 1, arguments.end()});
-    if (threads > most_threads) {
-      reject("--threads", fmt::format("{} is too many", threads),
-             fmt::format("Give at most {}", most_threads));
-    }
-    set_threads(static_cast<int>(threads));
-    outputs.reserve(error_report(arguments, "ensign is still running, or was stopped before it finished."));
-
-    const Report report = with_arguments(command.run(), arguments);
-    outputs.write(report);
-    const bool seen = isatty(STDOUT_FILENO) != 0 && isatty(STDERR_FILENO) != 0;
-    if (report.verdict() == Verdict::error && !seen) complain(report.summary());
-    return static_cast<int>(report.verdict());
+    use_threads(threads);
+    ending.status = static_cast<int>(run_command(command, arguments, outputs, *ranks));
+  } catch (const StoppedByOtherRank&) {
+    ending.stopped = true;
   } catch (const std::exception&) {
-    const std::string message = describe_current_exception();
-    complain(message);
-    outputs.write_error(error_report(arguments, message));
-    return static_cast<int>(Verdict::error);
+    ending.error = describe_current_exception();
   }
+  ending = RankSession::agree(ending);
+  if (!ending.error.empty() && is_root_rank()) {
+    complain(ending.error);
+    outputs.write_error(error_report(arguments, ending.error));
+  }
+  return ending.status;
 }
 
 }  // namespace ensign::cli

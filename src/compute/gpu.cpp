@@ -1,0 +1,25 @@
+#include "compute/gpu.hpp"
+
+#include "compute/ranks.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace ensign {
+
+DeviceChoice parse_device(std::string_view name) {
+  if (name == "auto") return DeviceChoice::automatic;
+  if (name == "cpu") return DeviceChoice::cpu;
+  const std::string where = fmt::format("--device {}", name);
+  if (name != "cuda") reject(where, "there is no such device", suggest(name, {"auto", "cpu", "cuda"}));
+  if (gpu_count() == 0) {
+    reject(where, survey_gpus().why_none, "Use --device cpu, or a CUDA build on a node with an NVIDIA GPU");
+  }
+  return DeviceChoice::cuda;
+}
+
+int gpu_of_rank() {
+  ensure(gpu_count() > 0, "there is a GPU to choose");
+  return rank_on_host() % gpu_count();
+}
+
+}  // namespace ensign

@@ -1,0 +1,10 @@
+#include "compute/gpu.hpp"
+
+namespace ensign {
+
+const GpuSurvey& survey_gpus() {
+  static const GpuSurvey none{.why_none = "this program was built without CUDA"};
+  return none;
+}
+
+}  // namespace ensign
