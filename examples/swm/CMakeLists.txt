@@ -6,9 +6,14 @@ add_library(swm STATIC
   forecast.cpp
   initial.cpp
   legendre.cpp
-  no_cuda.cpp
   output.cpp
   sphere.cpp)
+if(ENSIGN_HAS_CUDA)
+  target_sources(swm PRIVATE cuda.cu)
+  target_compile_options(swm PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
+else()
+  target_sources(swm PRIVATE no_cuda.cpp)
+endif()
 ensign_configure(swm)
 # The loops are written for the vectoriser, and are too slow to use without it.
 target_compile_options(swm PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O3;-fopenmp-simd>")

@@ -7,6 +7,7 @@
 
 #include "analysis.hpp"
 #include "bugs.hpp"
+#include "compute/gpu.hpp"
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "initial.hpp"
@@ -81,7 +82,14 @@ std::unique_ptr<Model> chosen_model(const Sphere& sphere, const Options& options
   const Arithmetic arithmetic = options.precision == "bf16"   ? Arithmetic::bf16
                                 : options.precision == "fp32" ? Arithmetic::fp32
                                                               : Arithmetic::fp64;
-  return (options.device == "cuda" ? cuda_model : cpu_model)(sphere, physics, arithmetic);
+  if (ensign::parse_device(options.device) == ensign::DeviceChoice::cpu)
+    return cpu_model(sphere, physics, arithmetic);
+  if (const ensign::Gpu& gpu = ensign::survey_gpus().gpus.front();
+      arithmetic == Arithmetic::bf16 && gpu.compute_capability < 80) {
+    ensign::reject("--precision bf16", fmt::format("the {} has no BF16 tensor cores", gpu.name),
+                   "Use --device cpu, which rounds alike");
+  }
+  return cuda_model(sphere, physics, arithmetic);
 }
 
 void require_stable(const std::vector<Point>& points, double hours) {

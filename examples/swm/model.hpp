@@ -42,7 +42,7 @@ class Model {
 };
 
 std::unique_ptr<Model> cpu_model(const Sphere& sphere, const Physics& physics, Arithmetic arithmetic);
-/// Rejects a machine with no GPU, and a build without CUDA.
+/// Needs a GPU, and for bf16 one with compute capability 8.0.
 std::unique_ptr<Model> cuda_model(const Sphere& sphere, const Physics& physics, Arithmetic arithmetic);
 
 }  // namespace swm

@@ -1,12 +1,12 @@
-#include "core/error.hpp"
+#include <stdexcept>
+
 #include "model.hpp"
 
 namespace swm {
 
 std::unique_ptr<Model> cuda_model(const Sphere& /*sphere*/, const Physics& /*physics*/,
                                   Arithmetic /*arithmetic*/) {
-  ensign::reject("--device cuda", "this program was built without CUDA",
-                 "Use --device cpu, or build with nvcc");
+  throw std::logic_error("a build without CUDA has no GPU to run on");
 }
 
 }  // namespace swm
