@@ -20,6 +20,7 @@ include(cmake/Targets.cmake)
 
 add_subdirectory(src)
 add_subdirectory(examples/swm)
+include(cmake/Install.cmake)
 if(ENSIGN_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -75,3 +75,8 @@ use_python_environment() {
 configure() {
   CMAKE_GENERATOR=Ninja cmake -S . -B "$build" -DCMAKE_UNITY_BUILD=ON "$@"
 }
+
+# Builds what gets installed, without the tests.
+build_programs() {
+  cmake --build "$build" --target ensign_cli ensign-swm ensign_shared
+}

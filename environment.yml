@@ -1,0 +1,26 @@
+# Everything that building ensign needs, without root. See docs/install.md.
+name: ensign
+channels:
+  - conda-forge
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - cmake >=3.22
+  - ninja
+  - pkg-config
+  - blosc
+  - catch2
+  - cli11
+  - eccodes
+  - eigen
+  - fmt
+  - hdf5
+  - libboost-headers
+  - libcurl
+  - libdeflate
+  - libnetcdf
+  - netcdf-cxx4
+  - nlohmann_json
+  - tomlplusplus
+  - xxhash
+  - zlib
