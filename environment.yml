@@ -15,7 +15,7 @@ dependencies:
   - eigen
   - fmt
   - hdf5
-  - libboost-headers
+  - libboost-devel
   - libcurl
   - libdeflate
   - libnetcdf

@@ -1,6 +1,6 @@
 #include "core/text.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <fnmatch.h>
 
 #include <algorithm>
@@ -63,7 +63,9 @@ std::vector<std::string> split(std::string_view text, char separator) {
 }
 
 std::string join(const std::vector<std::string>& items, std::string_view separator) {
-  return fmt::format("{}", fmt::join(items, separator));
+  std::string text;
+  for (const std::string& item : items) text.append(&item == items.data() ? "" : separator).append(item);
+  return text;
 }
 
 std::optional<double> parse_number(std::string_view text) {
@@ -88,7 +90,7 @@ std::string listed(const std::vector<std::string>& items, std::size_t most) {
   if (items.size() <= 1) return items.empty() ? "none" : items.front();
   const bool cut = items.size() > most;
   const auto shown = static_cast<std::ptrdiff_t>(cut ? most : items.size() - 1);
-  return fmt::format("{} and {}", fmt::join(items.begin(), items.begin() + shown, ", "),
+  return fmt::format("{} and {}", join({items.begin(), items.begin() + shown}, ", "),
                      cut ? fmt::format("{} more", items.size() - most) : items.back());
 }
 
