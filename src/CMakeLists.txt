@@ -11,6 +11,8 @@ target_link_libraries(ensign_headers INTERFACE fmt::fmt)
 
 add_subdirectory(core)
 add_subdirectory(compute)
+add_subdirectory(probe)
+add_subdirectory(workflow/probe)
 add_subdirectory(grid)
 add_subdirectory(io)
 add_subdirectory(features)

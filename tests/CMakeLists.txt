@@ -17,6 +17,7 @@ endfunction()
 
 add_subdirectory(swm)
 add_subdirectory(ranks)
+add_subdirectory(probe)
 add_subdirectory(cli)
 add_subdirectory(core)
 add_subdirectory(compute)

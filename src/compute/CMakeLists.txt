@@ -13,6 +13,7 @@ endif()
 ensign_part(compute SOURCES
   field_sums.cpp
   gpu.cpp
+  host.cpp
   instruction_set.cpp
   launcher.cpp
   parallel.cpp

@@ -1,16 +1,15 @@
 #include "compute/ranks.hpp"
 
 #include <omp.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <filesystem>
 #include <mutex>
 #include <optional>
 #include <utility>
 
+#include "compute/host.hpp"
 #include "compute/launcher.hpp"
 #include "compute/mpi.hpp"
 #include "compute/parallel.hpp"
@@ -105,12 +104,6 @@ int rank_count() {
 
 int rank_on_host() {
   return world.rank_on_host;
-}
-
-std::string host_name() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return name.data();
 }
 
 std::vector<Bytes> gather_from_ranks(const Bytes& mine) {

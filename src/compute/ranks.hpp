@@ -21,7 +21,6 @@ inline bool is_root_rank() {
 }
 /// This rank's place among those on its host.
 int rank_on_host();
-std::string host_name();
 
 enum class Threading {
   across_tasks,  // a rank's tasks go through parallel_for

@@ -1,0 +1,48 @@
+#include "probe/readings.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "compute/ranks.hpp"
+
+namespace ensign {
+
+std::string ReadingKind::units() const {
+  if (is_link()) return "us";
+  return quantity == "bandwidth" ? "GB/s" : "GFLOP/s";
+}
+
+std::string ReadingKind::label() const {
+  if (is_link())
+    return fmt::format("{} of {}", quantity == "allreduce" ? quantity : "message", message_size(bytes));
+  if (quantity == "bandwidth") return "memory bandwidth";
+  std::string precision = quantity.substr(quantity.find('_') + 1);
+  std::ranges::transform(precision, precision.begin(),
+                         [](unsigned char letter) { return std::toupper(letter); });
+  return precision + " matrix product";
+}
+
+std::string message_size(std::size_t bytes) {
+  if (bytes >= 1U << 20U) return fmt::format("{} MiB", bytes >> 20U);
+  return bytes >= 1U << 10U ? fmt::format("{} KiB", bytes >> 10U) : fmt::format("{} B", bytes);
+}
+
+std::vector<Reading> gather_readings(const std::vector<Reading>& mine) {
+  Bytes own;
+  for (const auto& [kind, place, rank, value] : mine) {
+    own += packed(kind.part, kind.hardware, kind.quantity, kind.bytes, place, rank, value);
+  }
+  std::vector<Reading> all;
+  for (std::string_view bytes : gather_from_ranks(own)) {
+    const auto text = [&] { return unpack<std::string>(bytes); };
+    while (!bytes.empty()) {
+      all.push_back({{text(), text(), text(), unpack<std::size_t>(bytes)},
+                     text(),
+                     unpack<int>(bytes),
+                     unpack<double>(bytes)});
+    }
+  }
+  return all;
+}
+
+}  // namespace ensign
