@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
@@ -11,6 +12,13 @@ using Provenance = std::map<std::string, std::string>;
 
 /// This host's part: ensign's version, host, CPU, GPU, driver and the allow-listed environment.
 Provenance host_provenance();
+
+/// The variables on the allow-list, less any whose name suggests a secret.
+Provenance reportable_settings(const std::map<std::string, std::string>& environment);
+bool looks_secret(const std::string& variable);
+
+/// The commit that a checkout is at, and whether it has changes; nothing outside a git checkout.
+std::string commit_of(const std::filesystem::path& directory);
 
 struct ProvenanceChange {
   std::string name;

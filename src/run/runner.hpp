@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "core/time.hpp"
+#include "ensign/error.hpp"
 #include "run/build.hpp"
 #include "run/provenance.hpp"
 
@@ -23,7 +24,8 @@ struct RunSetup {
   std::filesystem::path initial_state;  // what {initial_state} names; may be empty
   std::vector<std::string> perturb;     // its variables that ensign perturbs, in a copy for each member
   std::optional<std::size_t> jobs;
-  bool keep_fields = true;  // false deletes a member's output once it is reduced
+  bool keep_fields = true;              // false deletes a member's output once it is reduced
+  std::vector<std::string> ignore_env;  // patterns of variables whose change is no reason to run again
 };
 
 /// One run of a model.
@@ -49,10 +51,11 @@ struct Outcome {
   std::string problem;  // unless finished, in a sentence that names the member and its log
   std::string command;  // as a shell would take it
   std::string log_tail;
-  std::vector<std::string> outputs;
+  std::vector<std::string> outputs;  // none once they are reduced and deleted
   std::string reduced;
   bool reused = false;
   std::size_t attempts = 0;
+  std::vector<std::string> earlier_failures;  // how each attempt before the last ended
   double seconds = 0;  // without time in a queue; by the model's own timer where the build has a pattern
   Provenance provenance;
 };
@@ -68,15 +71,22 @@ struct Batch {
   std::function<void(const Member&, const Outcome&)> inspect;
 };
 
-/// Runs members in a work directory, which it holds locked against other ensigns.
+/// Ctrl-C or SIGTERM. The members have been stopped, and the Runner runs no more.
+class Interrupted : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Runs members in a work directory, which it holds locked: another Runner there waits for its turn.
 class Runner {
  public:
   explicit Runner(RunSetup setup);
   ~Runner();
 
   /// Compiles the build the first time, then runs the members that have no valid result yet. The first
-  /// failure ends the batch. Outcomes are in the members' order. A bad set-up throws Error: a command
-  /// that is not found, a failed compile step, an unknown placeholder, a perturbation with no effect.
+  /// failure ends the batch, once running members are done. Outcomes are in the members' order. A bad set-up
+  /// throws Error: a command that is not found, a failed compile step, an unknown placeholder, a perturbation
+  /// with no effect.
   std::vector<Outcome> run(const Build& build, const Batch& batch);
 
  private:

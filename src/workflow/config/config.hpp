@@ -38,7 +38,8 @@ struct TestConfig {
   std::size_t runs = 3;
   FeatureSetup features;
   RuleSetup rule;
-  std::string yardstick;  // a build
+  std::string yardstick;        // a build, if `Config::build` finds it
+  std::string yardstick_place;  // FILE:LINE, for the message if it doesn't
   bool shortcut = true;
   bool confirm = false;
 };

@@ -1,0 +1,229 @@
+#include "run/fingerprint.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <fstream>
+#include <set>
+
+#include "core/checksum.hpp"
+#include "core/error.hpp"
+#include "core/files.hpp"
+#include "core/text.hpp"
+#include "run/paths.hpp"
+
+namespace ensign {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::uintmax_t largest_summed = std::uintmax_t{256} << 20U;  // beyond it, size and time must do
+constexpr std::uintmax_t largest_script = std::uintmax_t{1} << 20U;
+
+/// Variables that differ between two logins, terminals or CI jobs, and that no model's result follows.
+/// Every other one counts: a needless run is better than a stale result.
+constexpr std::string_view session_variables =
+    "_ PWD OLDPWD SHLVL SHELL HOSTNAME HOST TERM TERM_* COLORTERM COLUMNS LINES NO_COLOR CLICOLOR* LS_COLORS "
+    "PS[0-9] PROMPT* HIST* LESS* PAGER EDITOR VISUAL MAIL MOTD_* DISPLAY WAYLAND_* WINDOW* STY TMUX* SSH_* "
+    "GPG_* KRB5* XDG_* DBUS_* GNOME_* KONSOLE_* KITTY_* VSCODE_* WT_* WSL* SUDO_* TMP TMPDIR TEMP RANDOM "
+    "INVOCATION_ID JOURNAL_STREAM SYSTEMD_* MAKEFLAGS MAKELEVEL MFLAGS GIT_* CI CI_* GITHUB_* GITLAB_* "
+    "RUNNER_* ACTIONS_* JENKINS_* BUILD_ID BUILD_NUMBER BUILD_TAG BUILD_URL PYTEST_* SLURM* PBS_* LSB_* "
+    "_Module* __LMOD* __MODULES* CUDA_VISIBLE_DEVICES";
+
+std::string sum_of(const std::string& text) {
+  return format_checksum(checksum(text));
+}
+
+std::uintmax_t size_of_file(const fs::path& path) {
+  std::error_code failure;
+  const std::uintmax_t size = fs::file_size(path, failure);
+  return failure ? 0 : size;
+}
+
+bool is_program(const fs::path& path) {
+  return size_of_file(path) > 0 && (is_executable(path) || has_script_extension(path));
+}
+
+bool is_binary(const fs::path& path) {
+  std::array<char, 4> magic{};
+  std::ifstream(path, std::ios::binary).read(magic.data(), magic.size());
+  return std::string_view(magic.data(), magic.size()) == "\177ELF";
+}
+
+/// The pieces of a script or an argument that could be paths.
+std::set<std::string> path_words(std::string text) {
+  for (char& letter : text) {
+    if (std::string_view("\t\n\"'`=:;,(){}<>|&$").find(letter) != std::string_view::npos) letter = ' ';
+  }
+  const std::vector<std::string> words = split(text, ' ');
+  std::set<std::string> distinct(words.begin(), words.end());
+  distinct.erase("");
+  return distinct;
+}
+
+/// The absolute paths in the command, the build's variables and the templates, `sh -c` scripts included.
+std::set<fs::path> mentioned_paths(const Recipe& recipe) {
+  std::vector<std::string> texts = recipe.command.arguments;
+  for (const auto& setting : recipe.settings) texts.push_back(setting.second);
+  for (const Input& input : recipe.inputs) texts.push_back(input.text);
+  std::set<fs::path> paths;
+  for (const std::string& text : texts) {
+    std::set<std::string> words = path_words(text);
+    words.insert({text, text.substr(text.find('=') + 1)});
+    for (const char quote : {'"', '\''}) {
+      for (const std::string& quoted : split(text, quote)) words.insert(quoted);
+    }
+    for (const std::string& word : words) {
+      const bool outside = word.starts_with('/') && !lies_within(word, recipe.command.directory);
+      if (outside && !word.starts_with("/proc/") && !word.starts_with("/dev/")) paths.insert(word);
+    }
+  }
+  return paths;
+}
+
+/// A guess at what a script runs or imports: the programs that its words name, as they stand or from its
+/// own directory. `depends` is for the rest.
+std::set<fs::path> programs_named_by(const fs::path& script) {
+  std::set<fs::path> programs;
+  if (size_of_file(script) > largest_script) return programs;
+  for (const std::string& word : path_words(read_bytes(script))) {
+    const std::size_t slash = word.find('/');  // after $HERE or $(dirname $0)
+    const fs::path beside = script.parent_path();
+    for (const fs::path& path : {beside / word, beside / word.substr(slash + 1), beside / (word + ".py")}) {
+      if (is_program(path)) programs.insert(path.lexically_normal());
+    }
+  }
+  return programs;
+}
+
+std::string libraries_stamp(const fs::path& binary, const Environment& environment) {
+  std::string stamps;
+  for (const std::string& line : split(ask({"ldd", binary}, environment).text, '\n')) {
+    const std::size_t first = line.find('/');  // "libm.so.6 => /lib/libm.so.6 (0x7f...)"
+    if (first == std::string::npos) continue;
+    const std::string library = line.substr(first, line.rfind(" (") - first);
+    stamps += library + stamp_of(library);
+  }
+  return sum_of(stamps);
+}
+
+void add_environment(Fingerprint& print, const Recipe& recipe, const std::vector<std::string>& ignored) {
+  std::vector<std::string> patterns = split(session_variables, ' ');
+  patterns.insert(patterns.end(), ignored.begin(), ignored.end());
+  for (const auto& variable : recipe.command.environment) {
+    const std::string& name = variable.first;
+    const auto fits = [&](const std::string& pattern) { return matches(pattern, name); };
+    if (recipe.settings.contains(name) || (!looks_secret(name) && std::ranges::none_of(patterns, fits))) {
+      print["the environment variable " + name] = sum_of(variable.second);
+    }
+  }
+}
+
+void add_machine(Fingerprint& print, const Build& build) {
+  if (build.on_slurm) {
+    std::string request = join(build.slurm.options, "\n");
+    for (const auto& [name, value] : build.slurm.resources) {
+      if (name != "time" && name != "account") request += fmt::format("\n{}={}", name, value);
+    }
+    print["the Slurm request"] = sum_of(request);
+  } else {
+    static Provenance host = host_provenance();
+    for (const std::string name : {"CPU", "GPU", "driver"}) print["the " + name] = sum_of(host[name]);
+  }
+}
+
+}  // namespace
+
+std::string first_difference(const Fingerprint& before, const Fingerprint& now) {
+  const std::vector<ProvenanceChange> changes = provenance_changes(before, now);
+  return changes.empty() ? "" : changes.front().name;
+}
+
+std::string Fingerprinter::of_path(const fs::path& path) {
+  std::string stamp = stamp_of(path, setup_.work_directory);
+  const std::uintmax_t size = size_of_file(path);
+  if (size == 0 || (size > largest_summed && !is_executable(path))) return stamp;
+  auto& [known_stamp, sum] = stamps_and_sums_[path];
+  if (known_stamp != stamp) sum = format_checksum(checksum_path(path));
+  known_stamp = stamp;
+  return sum;
+}
+
+const Fingerprint& Fingerprinter::program_parts(const fs::path& path, const Environment& environment) {
+  const auto [entry, is_new] = programs_.try_emplace(path, Program{stamp_of(path)});
+  Fingerprint& parts = entry->second.parts;
+  if (!is_new) return parts;
+  parts[path] = of_path(path);
+  if (is_binary(path)) {
+    parts["a library of " + path.string()] = libraries_stamp(path, environment);
+  } else if (!path.string().starts_with("/usr/bin/") && !path.string().starts_with("/bin/")) {
+    for (const fs::path& named : programs_named_by(path)) {
+      Fingerprint more = program_parts(named, environment);
+      parts.merge(more);
+    }
+  }
+  return parts;
+}
+
+Fingerprint Fingerprinter::of(const Recipe& recipe, const Member& member) {
+  Fingerprint print{{"the command", sum_of(shell_words(recipe.command.arguments))},
+                    {"the seed", std::to_string(member.seed)},
+                    {"the amplitude", format_real(member.amplitude)},
+                    {"the start", member.start ? format_time(*member.start) : ""},
+                    {"the output's name", recipe.output},
+                    {"the list of perturbed variables", join(setup_.perturb, ",")},
+                    {"the list of compiler flags", build_.flags}};
+  add_environment(print, recipe, setup_.ignore_env);
+  add_machine(print, build_);
+
+  std::set<fs::path> files = mentioned_paths(recipe);
+  for (const Input& input : recipe.inputs) {
+    print["the input " + input.name.string()] = of_path(input.source) + sum_of(input.text);
+    files.insert(input.source);
+  }
+  for (const fs::path& path : recipe.depends) {
+    print[path] = of_path(path);
+    files.insert(path);
+  }
+  for (const fs::path& path : files) {
+    if (!is_program(path)) continue;
+    const Fingerprint& parts = program_parts(path, recipe.command.environment);
+    print.insert(parts.begin(), parts.end());
+  }
+  return print;
+}
+
+Fingerprint Fingerprinter::named_files(const Recipe& recipe) {
+  Fingerprint print;
+  for (const fs::path& path : mentioned_paths(recipe)) {
+    std::error_code ignored;
+    const bool is_store = fs::exists(path / ".zgroup", ignored) || fs::exists(path / "zarr.json", ignored);
+    if (is_store || size_of_file(path) > 0) print[path] = of_path(path);
+  }
+  return print;
+}
+
+fs::path Fingerprinter::model_program(const Recipe& recipe) {
+  fs::path program;
+  for (std::size_t at = recipe.prefix_length; at < recipe.command.arguments.size(); ++at) {
+    fs::path path = recipe.command.directory / recipe.command.arguments[at];
+    for (const Input& input : recipe.inputs) {
+      if (path.lexically_normal() == recipe.command.directory / input.name) path = input.source;
+    }
+    if (is_program(path) && (program.empty() || is_binary(path) || has_script_extension(path)))
+      program = path;
+  }
+  return program;
+}
+
+void Fingerprinter::ensure_programs_unchanged() const {
+  for (const auto& [path, program] : programs_) {
+    if (stamp_of(path) == program.stamp) continue;
+    std::error_code ignored;
+    if (fs::exists(path, ignored) && format_checksum(checksum_path(path)) == program.parts.at(path)) continue;
+    reject(path.string(), fmt::format("it changed while members of build '{}' were running", build_.name),
+           "Run the same command again when the build is done");
+  }
+}
+
+}  // namespace ensign
