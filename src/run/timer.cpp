@@ -7,11 +7,10 @@
 #include "core/text.hpp"
 
 namespace ensign {
-namespace {
 
 constexpr std::size_t longest_timer_line = 2000;  // std::regex recurses once a character
 
-std::optional<double> parse_timer(const std::string& text) {
+std::optional<double> parse_run_time(const std::string& text) {
   std::string number = lowercase(text);
   std::replace(number.begin(), number.end(), 'd', 'e');
   double seconds = 0;
@@ -22,8 +21,6 @@ std::optional<double> parse_timer(const std::string& text) {
   }
   return seconds;
 }
-
-}  // namespace
 
 std::string timer_pattern_fault(const std::string& pattern) {
   try {
@@ -40,7 +37,7 @@ std::optional<double> read_timer(const std::filesystem::path& log, const std::st
   for (std::string line; std::getline(stream, line);) {
     if (line.ends_with('\r')) line.pop_back();
     line.erase(0, line.size() - std::min(line.size(), longest_timer_line));
-    if (std::smatch found; std::regex_search(line, found, expression)) seconds = parse_timer(found[1]);
+    if (std::smatch found; std::regex_search(line, found, expression)) seconds = parse_run_time(found[1]);
   }
   return seconds;
 }

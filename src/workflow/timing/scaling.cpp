@@ -1,0 +1,185 @@
+#include "workflow/timing/scaling.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <optional>
+#include <set>
+
+#include "consistency/distributions.hpp"
+#include "core/error.hpp"
+#include "report/numbers.hpp"
+
+namespace ensign {
+namespace {
+
+constexpr double least_scatter = 0.005;  // no run time repeats better than this
+
+/// Shared work, serial work, halo exchange, reductions and all-to-all traffic.
+enum class Term { work, serial, halo, reduction, traffic };
+constexpr std::array term_names{" / n", "", " / sqrt(n)", " log2(n)", " n"};
+
+double term_value(Term term, double nodes) {
+  const std::array values{1 / nodes, 1.0, 1 / std::sqrt(nodes), std::log2(nodes), nodes};
+  return values.at(static_cast<std::size_t>(term));
+}
+
+using Row = std::vector<double>;
+
+double row_product(const Row& left, const Row& right) {
+  double sum = 0;
+  for (std::size_t at = 0; at < left.size(); ++at) sum += left[at] * right[at];
+  return sum;
+}
+
+/// Solves (X'X) b = `right` for at most three unknowns.
+Row solve_normal(const std::vector<Row>& rows, Row right) {
+  const std::size_t size = right.size();
+  std::vector<Row> matrix(size, Row(size));
+  for (const Row& row : rows) {
+    for (std::size_t at = 0; at < size * size; ++at)
+      matrix[at / size][at % size] += row[at / size] * row[at % size];
+  }
+  for (std::size_t pivot = 0; pivot < size; ++pivot) {
+    for (std::size_t other = 0; other < size; ++other) {
+      const double factor = other == pivot ? 0 : matrix[other][pivot] / matrix[pivot][pivot];
+      for (std::size_t at = 0; at < size; ++at) matrix[other][at] -= factor * matrix[pivot][at];
+      right[other] -= factor * right[pivot];
+    }
+  }
+  for (std::size_t at = 0; at < size; ++at) right[at] /= matrix[at][at];
+  return right;
+}
+
+/// A sum of terms with coefficients that are not negative or, without terms, a power of n.
+struct Law {
+  std::vector<Term> terms;
+  Row coefficients;
+
+  [[nodiscard]] double at(double nodes) const {
+    if (terms.empty()) return std::exp(coefficients[0]) * std::pow(nodes, coefficients[1]);
+    return row_product(coefficients, values(nodes, 1));
+  }
+  /// How the logarithm of the time follows each coefficient, near a time.
+  [[nodiscard]] Row values(double nodes, double seconds) const {
+    if (terms.empty()) return {1, std::log(nodes)};
+    Row row(terms.size());
+    std::ranges::transform(terms, row.begin(), [&](Term term) { return term_value(term, nodes) / seconds; });
+    return row;
+  }
+  [[nodiscard]] std::string text() const {
+    if (terms.empty()) {
+      return fmt::format("{} n^{}", format_number(std::exp(coefficients[0])), format_number(coefficients[1]));
+    }
+    std::string sum;
+    for (std::size_t at = 0; at < terms.size(); ++at) {
+      sum += fmt::format("{}{}{}", at > 0 ? " + " : "", format_number(coefficients[at]),
+                         term_names.at(static_cast<std::size_t>(terms[at])));
+    }
+    return sum;
+  }
+};
+
+struct LawFit {
+  Law law;
+  std::vector<Row> rows;
+  double squares = 0;  // of the residuals of the logarithms
+  double degrees = 0;
+
+  [[nodiscard]] double variance() const {
+    return std::max(squares / std::max(degrees, 1.0), least_scatter * least_scatter);
+  }
+};
+
+/// Gauss-Newton on the logarithms, since the noise multiplies.
+std::optional<LawFit> fit_law(const std::vector<Term>& terms, const std::vector<NodeTiming>& timings) {
+  LawFit fit{{terms, Row(terms.empty() ? 2 : terms.size())}};
+  Law& law = fit.law;
+  for (int pass = 0; pass < 8; ++pass) {
+    fit.rows.clear();
+    Row right(law.coefficients.size());
+    for (const NodeTiming& timing : timings) {
+      const double near = pass == 0 ? timing.seconds : law.at(timing.nodes);
+      const Row& row = fit.rows.emplace_back(law.values(timing.nodes, near));
+      const double aim = terms.empty() ? std::log(timing.seconds) : 1 + std::log(timing.seconds / near);
+      for (std::size_t at = 0; at < row.size(); ++at) right[at] += row[at] * aim;
+    }
+    law.coefficients = solve_normal(fit.rows, right);
+  }
+  const auto is_sound = [&](double value) { return std::isfinite(value) && (terms.empty() || value > 0); };
+  if (!std::ranges::all_of(law.coefficients, is_sound)) return {};
+  for (const NodeTiming& timing : timings)
+    fit.squares += std::pow(std::log(timing.seconds / law.at(timing.nodes)), 2);
+  fit.degrees = static_cast<double>(timings.size() - law.coefficients.size());
+  return fit;
+}
+
+std::set<double> node_counts(const std::vector<NodeTiming>& timings) {
+  std::set<double> counts;
+  for (const NodeTiming& timing : timings) counts.insert(timing.nodes);
+  return counts;
+}
+
+std::vector<LawFit> fit_laws(const std::vector<NodeTiming>& timings) {
+  using enum Term;
+  const std::vector<std::vector<Term>> laws{{serial, work},
+                                            {},
+                                            {work, halo},
+                                            {work, reduction},
+                                            {work, traffic},
+                                            {serial, work, halo},
+                                            {serial, work, reduction},
+                                            {serial, work, traffic}};
+  const std::size_t counts = node_counts(timings).size();
+  std::vector<LawFit> fits;
+  for (const std::vector<Term>& terms : laws) {
+    if (terms.size() > 2 && (terms.size() > counts || terms.size() == timings.size())) continue;
+    if (std::optional<LawFit> fit = fit_law(terms, timings)) fits.push_back(std::move(*fit));
+  }
+  ensure(!fits.empty(), "a power law fits any timings at two node counts");
+  return fits;
+}
+
+}  // namespace
+
+Projection project_scaling(const std::vector<NodeTiming>& timings, double nodes) {
+  const std::vector<LawFit> fits = fit_laws(timings);
+  const LawFit& closest = *std::ranges::min_element(fits, {}, &LawFit::variance);
+  const double tolerated =
+      closest.squares +
+      std::pow(student_beyond(0.025, std::max(closest.degrees, 1.0)), 2) * closest.variance();
+
+  Projection projection{.nodes = nodes, .low = HUGE_VAL};
+  const LawFit* chosen = nullptr;
+  for (const LawFit& fit : fits) {
+    if (fit.squares > tolerated) continue;
+    // The laws come simplest first, so a third term is used only where two cannot fit.
+    if (chosen == nullptr || (fit.degrees == chosen->degrees && fit.variance() < chosen->variance()))
+      chosen = &fit;
+    const double seconds = fit.law.at(nodes);
+    const Row row = fit.law.values(nodes, seconds);
+    const double spread = std::sqrt(fit.variance() * (1 + row_product(row, solve_normal(fit.rows, row))));
+    const double factor =
+        std::exp(std::min(student_beyond(0.025, std::max(fit.degrees, 1.0)) * spread, 50.0));
+    projection.low = std::min(projection.low, seconds / factor);
+    projection.high = std::max(projection.high, seconds * factor);
+  }
+  const Law& law = (chosen != nullptr ? *chosen : closest).law;
+  projection.seconds = law.at(nodes);
+  projection.law = law.text();
+  return projection;
+}
+
+std::vector<Projection> leave_each_count_out(const std::vector<NodeTiming>& timings) {
+  std::vector<Projection> projections;
+  for (const double count : node_counts(timings)) {
+    std::vector<NodeTiming> others = timings;
+    std::erase_if(others, [&](const NodeTiming& timing) { return timing.nodes == count; });
+    projections.push_back(project_scaling(others, count));
+  }
+  return projections;
+}
+
+}  // namespace ensign
