@@ -88,7 +88,7 @@ void take_fields(Run& run, const Reduction& reduction, const Layout& expected, c
     if (layout.from_fields && expected.from_fields) require_alike(own.name, field, wanted, against);
     std::copy_if(own.faults.begin(), own.faults.end(), std::back_inserter(run.faults),
                  [&](const Fault& fault) { return fault.variable == field.name; });
-    // A PyCECT summary keeps no mask, so against one every gap counts: it could be a NaN.
+    // PyCECT's own summaries keep no mask, so against one every gap counts: it could be a NaN.
     if (layout.from_fields && (field.mask != wanted.mask || field.missing == field.values)) {
       run.faults.push_back({field.name, mask_problem(field, wanted, against)});
     }
@@ -133,6 +133,11 @@ std::vector<std::string> extra_variables(const Layout& layout, const Layout& exp
 void add_member(Ensemble& ensemble, const Reduction& member) {
   if (ensemble.runs.empty()) ensemble.layout = member.layout;
   const std::string first = ensemble.runs.empty() ? member.run.name : ensemble.runs.front().name;
+  if (member.layout.from_fields != ensemble.layout.from_fields) {
+    reject(member.run.name,
+           fmt::format("it cannot join {}: one is model output and the other a PyCECT file", first),
+           "Make the reference from one kind");
+  }
   auto run = conform(member, ensemble.layout, first);
   if (const auto extra = extra_variables(member.layout, ensemble.layout); !extra.empty()) {
     reject(first, fmt::format("it lacks {}, which {} has", listed(extra), run.name),

@@ -78,13 +78,13 @@ struct Unpacker {
 
 }  // namespace
 
-std::string pack(const std::vector<Reduction>& reductions) {
+std::string pack_reductions(const std::vector<Reduction>& reductions) {
   Packer packer;
   packer(reductions);
   return packer.bytes;
 }
 
-std::vector<Reduction> unpack(std::string_view bytes) {
+std::vector<Reduction> unpack_reductions(std::string_view bytes) {
   std::vector<Reduction> reductions;
   Unpacker{bytes}(reductions);
   return reductions;

@@ -12,7 +12,7 @@ namespace ensign {
 /// Changes with the bytes' layout or meaning, so that kept ones are made anew.
 inline constexpr int packing_version = 1;
 
-std::string pack(const std::vector<Reduction>& reductions);
-std::vector<Reduction> unpack(std::string_view bytes);
+std::string pack_reductions(const std::vector<Reduction>& reductions);
+std::vector<Reduction> unpack_reductions(std::string_view bytes);
 
 }  // namespace ensign

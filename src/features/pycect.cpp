@@ -8,6 +8,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "features/layout_file.hpp"
 
 namespace ensign {
 namespace {
@@ -81,8 +82,17 @@ Reference read_pycect_summary(const NetcdfFile& file, const std::string& name) {
     reject(run.name, run.faults.front().variable + " " + run.faults.front().problem,
            "Make the summary again without that member or variable");
   }
+  if (file.has_variable("ensign_mask")) {
+    auto& fields = reference.members.layout.fields;
+    const auto masks = read_array<std::uint64_t>(file, "ensign_mask", fields.size(), name);
+    const auto missing = read_array<std::size_t>(file, "ensign_missing", fields.size(), name);
+    for (std::size_t index = 0; index < fields.size(); ++index) {
+      fields[index].mask = masks[index];
+      fields[index].missing = missing[index];
+    }
+  }
   for (const char* dimension : {"ncol", "nCells", "nEdges", "nVertices"}) {
-    if (const auto size = file.dimension(dimension)) reference.grid_sizes.push_back(*size);
+    if (const auto size = file.dimension(dimension); size > 1U) reference.grid_sizes.push_back(*size);
   }
   if (const auto rows = file.dimension("nlat"))
     reference.grid_sizes.push_back(*rows * file.dimension("nlon").value_or(1));

@@ -1,0 +1,18 @@
+ensign_part(consistency_jobs SOURCES
+  baseline.cpp
+  classic_rule.cpp
+  describe.cpp
+  diagnosis.cpp
+  exact_rule.cpp
+  gather.cpp
+  judge.cpp
+  judgement.cpp
+  judgement_json.cpp
+  pycect_writer.cpp
+  rules.cpp
+  selection.cpp
+  subsets.cpp
+  summarize.cpp
+  test.cpp
+  tolerance.cpp
+  LIBRARIES nlohmann_json::nlohmann_json)

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "ensign/test_setup.hpp"
+#include "features/reduce.hpp"
+#include "features/reference.hpp"
+
+// From the user's settings to the features that are read and judged.
+namespace ensign {
+
+Selection selection_for(const FeatureSetup& setup);
+/// For the tolerance rule, which takes every output time unless the user names some.
+Selection tolerance_selection_for(const FeatureSetup& setup);
+
+/// The reference with only the features that the set-up asks for. Rejects one that lacks any.
+Reference narrowed(Reference reference, const FeatureSetup& setup);
+
+}  // namespace ensign

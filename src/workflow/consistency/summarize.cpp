@@ -1,0 +1,79 @@
+#include "ensign/summarize.hpp"
+
+#include "compute/ranks.hpp"
+#include "core/error.hpp"
+#include "core/files.hpp"
+#include "core/text.hpp"
+#include "features/conform.hpp"
+#include "workflow/consistency/baseline.hpp"
+#include "workflow/consistency/gather.hpp"
+#include "workflow/consistency/pycect_writer.hpp"
+#include "workflow/consistency/selection.hpp"
+#include "workflow/consistency/tolerance.hpp"
+
+namespace ensign {
+namespace {
+
+ToleranceBaseline summarize_tolerance(const std::vector<std::string>& paths,
+                                      const SummarizeOptions& options) {
+  const OpenOptions open{.grid_file = options.features.grid_file};
+  const auto selection = tolerance_selection_for(options.features);
+  std::optional<ToleranceBaseline> baseline;
+  reduce_runs({options.unperturbed}, open, selection, [&](const Reduction& run) {
+    if (baseline || !run.layout.from_fields) {
+      reject(options.unperturbed, "it is not the output of a single run", "Give the one unperturbed run");
+    }
+    baseline = tolerance_baseline(run);
+  });
+  reduce_runs(paths, open, selection,
+              [&](const Reduction& member) { add_tolerance_member(baseline.value(), member); });
+  return baseline.value();
+}
+
+void check_summarize_options(const SummarizeOptions& options, std::vector<std::string> inputs) {
+  if (options.format != "ensign" && options.format != "pycect") {
+    reject("--format", fmt::format("there is no format '{}'", options.format),
+           suggest(options.format, {"ensign", "pycect"}));
+  }
+  if (options.output.empty()) reject("summarize", "there is no file to write", "Name one with -o");
+  inputs.insert(inputs.end(), {options.unperturbed, options.features.grid_file.string()});
+  for (const auto& input : inputs) {
+    if (!input.empty()) protect_input(input, options.output);
+  }
+}
+
+}  // namespace
+
+Report summarize(const SummarizeOptions& options) {
+  const auto paths = run_paths(options.runs);
+  check_summarize_options(options, paths);
+  Reference reference{.name = options.output.string()};
+  reduce_runs(paths, {.grid_file = options.features.grid_file}, selection_for(options.features),
+              [&](const Reduction& member) { add_member(reference.members, member); });
+  // A PyCECT file comes whole, whatever was asked for.
+  if (!reference.members.layout.from_fields) reference = narrowed(reference, options.features);
+  check_members(reference);
+  if (!options.unperturbed.empty()) reference.tolerance = summarize_tolerance(paths, options);
+  const auto members = counted(reference.members.runs.size(), "member");
+  record(reference, "summarized from " + members);
+
+  auto content = describe_reference(reference, "summarize");
+  content.summary = fmt::format("Wrote {}, with {}.", reference.name, members);
+  if (!is_root_rank()) return Report(std::move(content));
+  if (options.format == "pycect") {
+    const auto left_out = write_pycect_summary(options.output, reference, options.model);
+    content.json["left_out"] = left_out;
+    if (!left_out.empty()) {
+      content.sections.push_back(
+          {"",
+           {Paragraph{
+               fmt::format("PyCECT cannot use {}, so this file leaves them untested.", listed(left_out)),
+               Tone::warning}}});
+    }
+  } else {
+    write_reference(options.output, reference);
+  }
+  return Report(std::move(content));
+}
+
+}  // namespace ensign
