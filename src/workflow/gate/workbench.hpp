@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "ensign/error.hpp"
+#include "features/reduce.hpp"
+#include "run/runner.hpp"
+#include "scoring/sums.hpp"
+#include "workflow/config/config.hpp"
+
+namespace ensign {
+
+/// A run that did not finish well. Whether that fails a build or is an error is the caller's to say.
+class RunFailure : public Error {
+ public:
+  explicit RunFailure(Outcome failed);
+
+  /// It crashed or timed out, as against a fault of the set-up or the cluster.
+  [[nodiscard]] bool is_models_fault() const;
+
+  Outcome outcome;
+};
+
+struct RunRequest {
+  std::string batch;
+  std::vector<std::int32_t> seeds;
+  double amplitude = 0;
+  std::size_t first_number = 0;
+};
+
+struct FinishedRun {
+  Reduction features;
+  std::optional<Reduction> tolerance;  // under that rule
+  Outcome outcome;
+};
+
+/// Runs the builds of a config, and reduces or scores their output. Its calls throw RunFailure.
+class Workbench {
+ public:
+  explicit Workbench(Config config);
+
+  [[nodiscard]] const Config& config() const { return config_; }
+  [[nodiscard]] bool uses_tolerance() const { return config_.test.rule.rule == "tolerance"; }
+
+  /// Ends early, with an Error, when two runs turn out identical.
+  std::vector<FinishedRun> run(const Build& build, const RunRequest& request);
+
+  [[nodiscard]] bool can_score(const Build& build) const;
+  /// Runs a forecast from each start. Also throws ForecastFault.
+  Scores score(const Build& build);
+
+ private:
+  std::vector<Outcome> finish(const Build& build, const Batch& batch);
+  [[nodiscard]] Batch forecasts() const;
+  const ScoringSetup& scoring_setup();
+
+  Config config_;
+  Runner runner_;
+  std::vector<Selection> selections_;
+  std::optional<ScoringSetup> scoring_setup_;
+};
+
+}  // namespace ensign
