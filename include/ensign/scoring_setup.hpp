@@ -10,7 +10,7 @@ namespace ensign {
 /// What forecasts are scored against, and how. docs/scores.md explains each setting.
 struct ScoringSetup {
   std::vector<std::string> truth;
-  std::string truth_label;  // for reports; by default the truth's path
+  std::string truth_label;  // for reports; by default "ERA5" if it is, or else its file name
   std::string climatology;  // without one there is no ACC
 
   std::vector<std::string> variables;  // by default all that the truth has too
@@ -21,7 +21,7 @@ struct ScoringSetup {
   std::string convention = "wb2";
 
   std::optional<double> regrid;  // degrees; by default the coarser grid is used
-  std::vector<std::string> map;  // FORECAST_NAME=TRUTH_NAME
+  std::vector<std::string> map;  // FORECAST_NAME=TRUTH_NAME[@LEVEL]
   std::filesystem::path grid_file;
 
   std::string start;      // of forecasts whose files don't say
@@ -29,8 +29,9 @@ struct ScoringSetup {
   std::string members;    // "1-9,12"; by default all
   std::optional<int> truth_member;
 
-  bool allow_missing = false;  // score the rest of a forecast that has holes
-  bool persistence = true;     // sum that baseline too
+  bool allow_missing = false;   // score the rest of a forecast that has holes
+  bool persistence = true;      // sum that baseline too
+  std::string device = "auto";  // or "cpu" or "cuda", for ensemble scores
 };
 
 /// When a candidate is as good as its control. docs/sign-off.md explains each setting.

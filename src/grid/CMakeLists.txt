@@ -1,3 +1,9 @@
 ensign_part(grid SOURCES
   grid.cpp
 )
+
+ensign_part(regrid SOURCES
+  cell_edges.cpp
+  common_grid.cpp
+  regions.cpp
+  regrid.cpp)

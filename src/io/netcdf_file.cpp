@@ -256,6 +256,14 @@ void NetcdfVariable::compress(int level) const {
                  [&] { netCDF::NcVar(group_, variable_).setCompression(true, true, level); });
 }
 
+void NetcdfVariable::chunk(std::vector<std::size_t> shape) const {
+  file_->attempt("chunk a variable", [&] {
+    netCDF::NcVar(group_, variable_).setChunking(netCDF::NcVar::nc_CHUNKED, shape);
+    // Whole chunks need no cache, and each variable would get megabytes of it.
+    netCDF::ncCheck(nc_set_var_chunk_cache(group_, variable_, 1, 1, 1), __FILE__, __LINE__);
+  });
+}
+
 void NetcdfGroup::add_dimension(const std::string& name, std::size_t length) const {
   file_->attempt("add dimension " + name, [&] { netCDF::NcGroup(group_).addDim(name, length); });
 }

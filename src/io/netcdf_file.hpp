@@ -101,6 +101,8 @@ class NetcdfVariable : public NetcdfHandle {
 
   /// Deflate with shuffle. Call before writing.
   void compress(int level = 1) const;
+  /// Stores it in pieces of this shape, each written whole. Call before writing.
+  void chunk(std::vector<std::size_t> shape) const;
 
  private:
   friend class NetcdfGroup;

@@ -3,13 +3,10 @@
 #include <string>
 
 #include "ensign/scoring_setup.hpp"
+#include "scoring/pairing.hpp"
 #include "scoring/sums.hpp"
 
 namespace ensign {
-
-/// Why two sets of sums cannot be compared, or nothing: they must share truth, climatology, convention,
-/// grid, starts, lead times and regions. A series that `candidate` lacks is left to the gates.
-std::string setup_difference(const Scores& control, const Scores& candidate);
 
 struct MarginGate {
   bool passed = false;

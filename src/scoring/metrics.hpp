@@ -28,6 +28,7 @@ double score_of(const Series& series, Metric metric, Convention convention);
 
 enum class Baseline { persistence, climatology };
 
+std::string baseline_name(Baseline baseline);
 /// The baseline as a forecast of its own, over those of the series' starts that have it.
 Series baseline_series(const Series& series, Baseline baseline);
 /// The mean share of each rank; empty without an ensemble.

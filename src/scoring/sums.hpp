@@ -20,7 +20,7 @@ std::string convention_name(Convention convention);
 
 /// Weighted means over a region, for one field against the truth. Without a climatology the anomalies
 /// are taken from zero, and serve only to recognise the truth.
-struct Moments {
+struct ErrorMoments {
   double coverage = 0;  // the share of the region's weight where all had values; 0 leaves the rest unset
   double error = 0;
   double absolute_error = 0;
@@ -31,7 +31,7 @@ struct Moments {
   double squared_forecast_anomaly = 0;
   double anomaly_product = 0;
 
-  friend bool operator==(const Moments&, const Moments&) = default;
+  friend bool operator==(const ErrorMoments&, const ErrorMoments&) = default;
 };
 
 /// Weighted means over a region, for an ensemble against the truth.
@@ -39,13 +39,15 @@ struct EnsembleMoments {
   double crps = 0;            // fair
   double variance = 0;        // with M - 1
   std::vector<double> ranks;  // the share of the region where 0, 1, ... M members lie below the truth
+
+  friend bool operator==(const EnsembleMoments&, const EnsembleMoments&) = default;
 };
 
 struct StartSums {
   DateTime start;
-  Moments forecast;  // of an ensemble, its mean
-  std::optional<Moments> persistence;
-  std::optional<EnsembleMoments> ensemble;
+  ErrorMoments forecast;  // of an ensemble, its mean
+  std::optional<ErrorMoments> persistence;
+  EnsembleMoments ensemble;  // with no ranks for a single forecast
 };
 
 struct SeriesKey {
@@ -83,8 +85,9 @@ struct ErrorMap {
 /// A set of forecasts against one truth.
 struct Scores {
   Convention convention = Convention::wb2;
-  std::string truth;        // its label: "ERA5", "higher-resolution run", a file's name
-  std::string climatology;  // in words; empty without one
+  std::string truth;           // its label: "ERA5", "higher-resolution run", a file's name
+  std::string climatology;     // in words; empty without one
+  bool holes_allowed = false;  // forecasts were scored in spite of missing values
   std::vector<Series> series;
   std::size_t missing_valid_times = 0;  // the forecasts' valid times that the truth lacks
   std::vector<std::string> notes;       // conversions, masks, gaps: what a report must repeat
@@ -92,6 +95,12 @@ struct Scores {
 
   [[nodiscard]] const Series* find(const SeriesKey& key) const;
 };
+
+/// Adds the starts and series of `more`, from the file `name`. Rejects sums of another set-up, and a start
+/// that both hold.
+void merge_scores(Scores& scores, const Scores& more, const std::string& name);
+/// Adds a note unless it is there already.
+void add_note(std::vector<std::string>& notes, const std::string& note);
 
 /// "z 500 hPa"
 std::string field_label(const Series& series);

@@ -15,8 +15,24 @@ namespace ensign {
 /// time that was asked for, or holds NaN or Inf.
 class ForecastFault : public Error {
  public:
-  using Error::Error;
+  explicit ForecastFault(const std::string& message, std::size_t of_set = 0, bool in_values = false)
+      : Error(message), set(of_set), blew_up(in_values) {}
+
+  std::size_t set;  // which of several sets of forecasts
+  bool blew_up;     // its files are sound, and its values are not
 };
+
+/// Calls `work`, and turns an Error of it into a ForecastFault.
+template <class Work>
+auto blaming_forecast(std::size_t set, const Work& work, bool in_values = false) {
+  try {
+    return work();
+  } catch (const ForecastFault&) {
+    throw;
+  } catch (const Error& error) {
+    throw ForecastFault(error.what(), set, in_values);
+  }
+}
 
 /// The output of one forecast. Its times may be dates or times since the start.
 struct StartedForecast {
@@ -28,9 +44,7 @@ struct StartedForecast {
 /// names, or where it names none, every one that another holds. Throws ForecastFault or Error.
 Scores score_campaign(const std::vector<StartedForecast>& forecasts, const ScoringSetup& setup);
 
-/// Scores several sets of files that say when they started, all on one grid. `culprit`, where given,
-/// is left at the index of the set that a ForecastFault is about.
-std::vector<Scores> score_files(const std::vector<std::vector<std::string>>& sets, const ScoringSetup& setup,
-                                std::size_t* culprit = nullptr);
+/// Scores several sets of forecast files, all on one grid. Throws ForecastFault or Error.
+std::vector<Scores> score_files(const std::vector<std::vector<std::string>>& sets, const ScoringSetup& setup);
 
 }  // namespace ensign

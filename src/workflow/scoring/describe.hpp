@@ -15,7 +15,7 @@ struct NamedScores {
 };
 
 /// RMSE and ACC by lead time, side by side with the first's baselines; the method and the notes; for HTML,
-/// plots with intervals and maps of error.
+/// plots with intervals and maps of error. The method is the last section.
 std::vector<Section> describe_builds(const std::vector<NamedScores>& builds);
 
 /// Every metric of one set of forecasts.
@@ -31,5 +31,10 @@ std::vector<Section> describe_scorecard(const Scorecard& card, const std::string
 /// An object with `finding`, `reason`, `starts_needed`, the margins, `periods[]`, `cells[]` and `notes[]`.
 Json scorecard_json(const Scorecard& card);
 std::string scorecard_csv(const Scorecard& card);
+
+/// "within", "beyond" or "undecided"
+std::string standing_name(Standing standing);
+/// "+0.31% (-0.12% to +0.74%)"
+std::string change_with_interval(const CardCell& cell);
 
 }  // namespace ensign

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "compute/scores/field_view.hpp"
+
+namespace ensign {
+
+/// An ensemble against the truth in one cell. Where a member is missing only `mean` is set, to NaN.
+struct EnsembleCell {
+  double mean;
+  double variance;      // with M - 1
+  double crps;          // fair
+  std::uint32_t below;  // members below the truth
+  std::uint32_t equal;
+};
+
+/// Scores at least two members in every cell, in threads.
+void score_ensemble_cpu(std::span<const FieldView> members, FieldView truth, std::span<EnsembleCell> cells);
+
+/// Two places whose values a sorting network puts in order.
+struct Comparator {
+  std::uint32_t low;
+  std::uint32_t high;
+};
+
+/// Batcher's odd-even merge sort. Its steps don't depend on the values, so many cells take them at once.
+std::vector<Comparator> sorting_network(std::size_t count);
+
+}  // namespace ensign

@@ -1,0 +1,58 @@
+#include <algorithm>
+
+#include "compute/instruction_set.hpp"
+#include "compute/parallel.hpp"
+#include "compute/scores/ensemble_lanes.hpp"
+
+namespace ensign {
+namespace {
+
+constexpr std::size_t cells_at_once = 32;
+constexpr std::size_t cells_per_task = 256 * cells_at_once;
+
+void widen(FieldView field, std::size_t first, std::size_t count, double* values) {
+  if (field.floats != nullptr) {
+    std::copy_n(field.floats + first, count, values);
+  } else {
+    std::copy_n(field.doubles + first, count, values);
+  }
+}
+
+}  // namespace
+
+std::vector<Comparator> sorting_network(std::size_t count) {
+  std::vector<Comparator> network;
+  for (std::size_t sorted = 1; sorted < count; sorted *= 2) {
+    for (std::size_t gap = sorted; gap > 0; gap /= 2) {
+      for (std::size_t first = gap % sorted; first + gap < count; first += 2 * gap) {
+        for (std::size_t low = first; low < first + gap && low + gap < count; ++low) {
+          if (low / (2 * sorted) != (low + gap) / (2 * sorted)) continue;
+          network.push_back({std::uint32_t(low), std::uint32_t(low + gap)});
+        }
+      }
+    }
+  }
+  return network;
+}
+
+void score_ensemble_cpu(std::span<const FieldView> members, FieldView truth, std::span<EnsembleCell> cells) {
+  const std::vector<Comparator> network = sorting_network(members.size());
+  parallel_for((cells.size() + cells_per_task - 1) / cells_per_task, [&](std::size_t task) {
+    std::vector<double> values((members.size() + 1) * cells_at_once);
+    double* truths = &values[members.size() * cells_at_once];
+    const EnsembleLanes<cells_at_once> lanes{values.data(), cells_at_once, members.size()};
+    const std::size_t end = std::min(cells.size(), (task + 1) * cells_per_task);
+    vectorised([&] {
+      for (std::size_t first = task * cells_per_task; first < end; first += cells_at_once) {
+        const std::size_t count = std::min(cells_at_once, end - first);
+        for (std::size_t member = 0; member < members.size(); ++member) {
+          widen(members[member], first, count, &values[member * cells_at_once]);
+        }
+        widen(truth, first, count, truths);
+        lanes.score(truths, network.data(), network.size(), &cells[first], count);
+      }
+    });
+  });
+}
+
+}  // namespace ensign

@@ -1,0 +1,10 @@
+ensign_part(scoring SOURCES
+  margins.cpp
+  metrics.cpp
+  pairing.cpp
+  regional_means.cpp
+  rule.cpp
+  scorecard.cpp
+  sums.cpp
+  uncertainty.cpp
+  window_mean.cpp)

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ensign/scoring_setup.hpp"
+#include "scoring/metrics.hpp"
+
+// The parts of a SignOffRule, parsed.
+namespace ensign {
+
+/// The metrics for which better and worse have a meaning.
+inline constexpr std::array judged_metrics{Metric::rmse, Metric::acc, Metric::mae, Metric::crps};
+
+/// Rejects bad margins, headline patterns or periods, so that a job can do so before its work.
+void check_rule(const SignOffRule& rule);
+
+/// The largest loss that the rule accepts, as loss_of() measures it.
+double margin_of(const SignOffRule& rule, Metric metric);
+
+/// Which scores decide.
+class Headline {
+ public:
+  /// Rejects a pattern that fits none of `scores`. With no patterns it is RMSE and ACC: in every region, or
+  /// with `globe_only` over the globe if that was scored.
+  Headline(const SignOffRule& rule, const Scores& scores, bool globe_only);
+  [[nodiscard]] bool holds(const SeriesKey& key, Metric metric) const;
+
+ private:
+  std::vector<std::vector<std::string>> patterns_;
+};
+
+/// The starts of a season in any year, or of a run of days.
+struct Period {
+  std::string name;
+  std::optional<int> season;  // 0 for DJF
+  DateTime from;
+  DateTime to;
+
+  [[nodiscard]] bool holds(const DateTime& start) const;
+};
+
+/// From DJF, MAM, JJA, SON, FROM/TO or NAME=FROM/TO.
+Period parse_period(const std::string& text);
+/// The rule's, or the four seasons.
+std::vector<Period> periods_of(const SignOffRule& rule);
+/// The names of the periods that a card must have.
+std::vector<std::string> required_periods(const SignOffRule& rule);
+
+Series within(Series series, const Period& period);
+
+}  // namespace ensign

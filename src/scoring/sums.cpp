@@ -1,0 +1,107 @@
+#include "scoring/sums.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace ensign {
+namespace {
+
+std::string both_labels(const std::string& first, const std::string& second) {
+  if (first.empty() || second.empty()) return first + second;
+  return ("; " + first + "; ").find("; " + second + "; ") == std::string::npos ? first + "; " + second
+                                                                               : first;
+}
+
+std::size_t rank_count(const Series& series) {
+  return series.starts.empty() ? 0 : series.starts.front().ensemble.ranks.size();
+}
+
+void merge_series(Series& series, const Series& more, const std::string& name) {
+  const char* differs = series.grid != more.grid                         ? "grid"
+                        : series.units != more.units                     ? "unit"
+                        : series.has_climatology != more.has_climatology ? "climatology"
+                        : rank_count(series) != rank_count(more)         ? "ensemble size"
+                                                                         : nullptr;
+  if (differs != nullptr) {
+    reject(name,
+           fmt::format("{} was scored with another {} than in the other sums", field_label(more), differs),
+           "Score every part with the same settings");
+  }
+  series.starts.insert(series.starts.end(), more.starts.begin(), more.starts.end());
+  std::ranges::sort(series.starts, {}, &StartSums::start);
+  const auto twice = std::ranges::adjacent_find(series.starts, {}, &StartSums::start);
+  if (twice != series.starts.end()) {
+    reject(name, fmt::format("the start {} is also in the other sums", format_time(twice->start)),
+           "Merge only sums whose starts differ, or it would count twice");
+  }
+}
+
+}  // namespace
+
+Convention parse_convention(std::string_view name) {
+  std::vector<std::string> names;
+  for (const Convention convention : {Convention::wb2, Convention::wbx, Convention::wmo}) {
+    if (names.emplace_back(convention_name(convention)) == lowercase(name)) return convention;
+  }
+  reject("convention", fmt::format("'{}' is unknown", name), suggest(name, names));
+}
+
+std::string convention_name(Convention convention) {
+  return convention == Convention::wb2 ? "wb2" : convention == Convention::wbx ? "wbx" : "wmo";
+}
+
+const Series* Scores::find(const SeriesKey& key) const {
+  const auto found = std::ranges::find(series, key, &Series::key);
+  return found == series.end() ? nullptr : &*found;
+}
+
+void merge_scores(Scores& scores, const Scores& more, const std::string& name) {
+  if (scores.series.empty()) {
+    scores = more;
+    return;
+  }
+  if (scores.convention != more.convention) {
+    reject(name,
+           fmt::format("its sums follow the convention {}, and the others {}",
+                       convention_name(more.convention), convention_name(scores.convention)),
+           "Score every part with the same --convention");
+  }
+  std::map<SeriesKey, std::size_t> places;
+  for (const Series& series : scores.series) places.emplace(series.key, places.size());
+  for (const Series& series : more.series) {
+    if (const auto place = places.find(series.key); place != places.end()) {
+      merge_series(scores.series[place->second], series, name);
+    } else {
+      scores.series.push_back(series);
+    }
+  }
+  scores.truth = both_labels(scores.truth, more.truth);
+  scores.climatology = both_labels(scores.climatology, more.climatology);
+  scores.holes_allowed = scores.holes_allowed || more.holes_allowed;
+  scores.missing_valid_times += more.missing_valid_times;
+  for (const std::string& note : more.notes) add_note(scores.notes, note);
+  scores.maps.clear();
+}
+
+void add_note(std::vector<std::string>& notes, const std::string& note) {
+  if (std::ranges::find(notes, note) == notes.end()) notes.push_back(note);
+}
+
+std::string field_label(const Series& series) {
+  if (!series.key.level) return series.key.variable;
+  if (series.level_units.empty()) return fmt::format("{} level {:g}", series.key.variable, *series.key.level);
+  return fmt::format("{} {:g} {}", series.key.variable, *series.key.level, series.level_units);
+}
+
+std::string series_label(const Series& series) {
+  return fmt::format("{}, {:g} h, {}", field_label(series), in_hours(series.key.lead), series.key.region);
+}
+
+double in_hours(Duration lead) {
+  return static_cast<double>(lead.count()) / 3600;
+}
+
+}  // namespace ensign

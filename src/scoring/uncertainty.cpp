@@ -1,0 +1,79 @@
+#include "scoring/uncertainty.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+
+#include "consistency/distributions.hpp"
+
+namespace ensign {
+namespace {
+
+constexpr std::size_t most_starts_quoted = 100000;
+
+// An inflation estimated from a short series is itself noisy, which the far tail feels most. These
+// degrees of freedom make up for it; they were set by simulation.
+double degrees_of_freedom(std::size_t starts, double risk) {
+  return std::max(2.0, static_cast<double>(starts) / (risk < 0.02 ? 10 : 7));
+}
+
+double critical_value(std::size_t starts, double risk) {
+  // A card asks for the same few values thousands of times.
+  thread_local std::map<std::pair<std::size_t, double>, double> known;
+  const auto [entry, is_new] = known.try_emplace({starts, risk});
+  if (is_new) entry->second = student_beyond(risk, degrees_of_freedom(starts, risk));
+  return entry->second;
+}
+
+double lagged_product(const std::vector<double>& values, std::size_t lag) {
+  double sum = 0;
+  for (std::size_t at = lag; at < values.size(); ++at) sum += values[at] * values[at - lag];
+  return sum;
+}
+
+// An AR(2) process with partial autocorrelations p and q inflates the variance of a mean by
+// (1 + p)(1 + q) / ((1 - p)(1 - q)). Both estimates are corrected for their bias in short series, and
+// neither may narrow the interval.
+double ar2_inflation(const std::vector<double>& deviations) {
+  const auto count = static_cast<double>(deviations.size());
+  const double square = lagged_product(deviations, 0);
+  const double lag1 = lagged_product(deviations, 1) / square;
+  const double lag2 = (lagged_product(deviations, 2) / square - lag1 * lag1) / (1 - lag1 * lag1);
+  const double least = deviations.size() < 10 ? 0.6 : 0;  // so few cannot show their correlation
+  const double first = std::clamp(lag1 + (1 + 4 * lag1) / count, least, 0.95);
+  const double second = std::clamp(lag2 + (2 + 4 * lag2) / count, 0.0, 0.8);
+  const double inflation = std::min((1 + first) / (1 - first) * (1 + second) / (1 - second), count / 2);
+  // Correlated values also scatter less about their own mean than about the true one.
+  return inflation * (count - 1) / (count - inflation);
+}
+
+}  // namespace
+
+double Uncertainty::half_width(double risk) const {
+  return standard_error * critical_value(starts, risk);
+}
+
+std::size_t Uncertainty::starts_for(double distance, double risk) const {
+  std::size_t needed = starts + 1;
+  for (; needed < most_starts_quoted; needed += 1 + needed / 20) {
+    const double shrunk = standard_error * std::sqrt(double(starts) / double(needed));
+    if (shrunk * critical_value(needed, risk) < distance) break;
+  }
+  return std::min(needed, most_starts_quoted);
+}
+
+Uncertainty uncertainty_of(const Estimate& statistic) {
+  std::vector<double> deviations = statistic.leave_one_out;
+  Uncertainty result{.starts = std::max<std::size_t>(deviations.size(), 1), .standard_error = INFINITY};
+  const auto count = static_cast<double>(result.starts);
+  const double mean = std::accumulate(deviations.begin(), deviations.end(), 0.0) / count;
+  if (result.starts < 3 || !std::isfinite(mean)) return result;
+  for (double& deviation : deviations) deviation -= mean;
+  const double variance = lagged_product(deviations, 0) * (count - 1) / count;
+  if (variance > 0) result.inflation = ar2_inflation(deviations);
+  result.standard_error = std::sqrt(variance * result.inflation);
+  return result;
+}
+
+}  // namespace ensign

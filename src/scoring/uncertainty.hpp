@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+
+#include "scoring/metrics.hpp"
+
+namespace ensign {
+
+/// How far a statistic over successive starts may be from its long-run value.
+struct Uncertainty {
+  std::size_t starts = 0;
+  double standard_error = 0;  // infinite with fewer than three starts
+  double inflation = 1;       // of the variance, for the correlation of successive starts
+
+  /// The distance to a one-sided bound that misses with chance `risk`.
+  [[nodiscard]] double half_width(double risk) const;
+  /// How many starts would bring that bound within `distance`.
+  [[nodiscard]] std::size_t starts_for(double distance, double risk) const;
+};
+
+/// The jackknife's variance, inflated as for an AR(2) process. benchmarks/sign_off.cpp measures how often
+/// its bounds miss.
+Uncertainty uncertainty_of(const Estimate& statistic);
+
+}  // namespace ensign

@@ -1,0 +1,170 @@
+#include "workflow/scoring/tasks.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <condition_variable>
+#include <list>
+#include <map>
+
+#include "compute/parallel.hpp"
+#include "compute/ranks.hpp"
+#include "workflow/scoring/task_worker.hpp"
+
+namespace ensign {
+namespace {
+
+constexpr std::size_t worker_memory = 160U << 20U;
+constexpr std::size_t most_maps = 6;
+
+// Lends workers to threads. There are fewer workers than threads where fields are large.
+class WorkerPool {
+ public:
+  WorkerPool(std::size_t count, bool on_gpu) {
+    while (idle_.size() < count) idle_.emplace_back(on_gpu ? gpu_ensemble_scorer() : score_ensemble_cpu);
+  }
+
+  template <class Work>
+  Bytes with_worker(const Work& work) {
+    struct Loan {
+      WorkerPool& pool;
+      std::list<TaskWorker> worker;
+      ~Loan() {
+        const std::lock_guard lock(pool.guard_);
+        pool.idle_.splice(pool.idle_.begin(), worker);
+        pool.returned_.notify_one();
+      }
+    } loan{*this, {}};
+    {
+      std::unique_lock lock(guard_);
+      returned_.wait(lock, [&] { return !idle_.empty(); });
+      loan.worker.splice(loan.worker.begin(), idle_, idle_.begin());
+    }
+    return work(loan.worker.front());
+  }
+
+ private:
+  std::list<TaskWorker> idle_;
+  std::mutex guard_;
+  std::condition_variable returned_;
+};
+
+// The errors of the first few fields at their longest lead time.
+class ErrorMaps {
+ public:
+  explicit ErrorMaps(const ScorePlan& plan) {
+    for (const ScoreTask& task : plan.tasks) {
+      if (task.field >= most_maps || !plan.fields[task.field].grid->grid().has_positions()) continue;
+      Duration& longest = leads_[{task.set, task.field}];
+      longest = std::max(longest, task.step.lead);
+    }
+    for (const auto& [key, lead] : leads_) {
+      const ScoredVariable& field = plan.fields[key.second];
+      samplers_.try_emplace(key, field.grid->grid(), field.series, lead);
+    }
+  }
+
+  ErrorSampler* sampler_for(const ScoreTask& task) {
+    const auto lead = leads_.find({task.set, task.field});
+    return lead != leads_.end() && lead->second == task.step.lead ? &samplers_.at(lead->first) : nullptr;
+  }
+
+  std::vector<std::vector<ErrorMap>> gather(std::size_t sets) {
+    std::vector<std::vector<ErrorMap>> maps(sets);
+    for (auto& [key, sampler] : samplers_) {
+      std::vector<double>& sums = sampler.sums();
+      const std::vector<Bytes> shares = gather_from_ranks(packed(sums));
+      std::ranges::fill(sums, 0.0);
+      for (std::string_view share : shares) {
+        std::ranges::transform(sums, unpack<std::vector<double>>(share), sums.begin(), std::plus());
+      }
+      maps[key.first].push_back(sampler.map());
+    }
+    return maps;
+  }
+
+ private:
+  using SetAndField = std::pair<std::size_t, std::size_t>;
+  std::map<SetAndField, Duration> leads_;
+  std::map<SetAndField, ErrorSampler> samplers_;
+};
+
+Bytes pack_result(const TaskResult& result) {
+  Bytes bytes = packed(result.findings, result.forecast, result.persistence, result.ensemble.size());
+  for (const EnsembleMoments& moments : result.ensemble)
+    bytes += packed(moments.crps, moments.variance, moments.ranks);
+  return bytes;
+}
+
+TaskResult unpack_result(std::string_view& bytes) {
+  TaskResult result{unpack<TaskFindings>(bytes), unpack<std::vector<ErrorMoments>>(bytes),
+                    unpack<std::vector<ErrorMoments>>(bytes)};
+  result.ensemble.resize(unpack<std::size_t>(bytes));
+  for (EnsembleMoments& moments : result.ensemble) {
+    moments = {unpack<double>(bytes), unpack<double>(bytes), unpack<std::vector<double>>(bytes)};
+  }
+  return result;
+}
+
+struct Workload {
+  std::size_t largest_worker = 1;  // in bytes
+  std::size_t most_members = 1;
+  double ensemble_values = 0;
+};
+
+Workload workload_of(const ScorePlan& plan) {
+  Workload load;
+  for (const ScoreTask& task : plan.tasks) {
+    const ScoredVariable& field = plan.fields[task.field];
+    const std::size_t members = task.forecast->members.size();
+    load.largest_worker = std::max(load.largest_worker, TaskWorker::bytes_for(task, field));
+    load.most_members = std::max(load.most_members, members);
+    if (members > 1) load.ensemble_values += double(members) * double(field.grid->grid().cells);
+  }
+  return load;
+}
+
+// docs/scores.md has the measurements behind these limits.
+bool gpu_wins(const Workload& load) {
+  return load.most_members >= 100 && thread_count() <= 4 &&
+         load.ensemble_values / rank_count() > 4e9 * thread_count() && gpu_count() > 0;
+}
+
+}  // namespace
+
+TaskResults run_tasks(const ScorePlan& plan, DeviceChoice device) {
+  const Workload load = workload_of(plan);
+  const bool ensembles = load.most_members > 1;
+  const bool on_gpu =
+      ensembles && (device == DeviceChoice::cuda || (device == DeviceChoice::automatic && gpu_wins(load)));
+  const auto threads = static_cast<std::size_t>(thread_count());
+  const std::size_t affordable = worker_memory / load.largest_worker;
+  // A large ensemble is held once, and the threads share its members and cells.
+  const bool one_at_a_time = ensembles && (on_gpu || affordable < threads || plan.tasks.size() < threads);
+  WorkerPool pool(one_at_a_time ? 1 : std::min(threads, std::max<std::size_t>(affordable, 2)), on_gpu);
+  ErrorMaps maps(plan);
+
+  // Neighbouring tasks share fields. The batches must not depend on the threads, which ranks may differ in.
+  const std::size_t batch_size = std::clamp<std::size_t>(plan.tasks.size() / 64, 1, 64);
+  const auto run_batch = [&](std::size_t batch) {
+    return pool.with_worker([&](TaskWorker& worker) {
+      Bytes bytes;
+      for (std::size_t at = batch * batch_size; at < std::min(plan.tasks.size(), (batch + 1) * batch_size);
+           ++at) {
+        const ScoreTask& task = plan.tasks[at];
+        bytes += pack_result(worker.run(task, plan.fields[task.field], maps.sampler_for(task)));
+      }
+      return bytes;
+    });
+  };
+  TaskResults results;
+  results.by_task.reserve(plan.tasks.size());
+  for (Bytes& batch : share_tasks((plan.tasks.size() + batch_size - 1) / batch_size, run_batch,
+                                  one_at_a_time ? Threading::within_tasks : Threading::across_tasks)) {
+    for (std::string_view bytes = batch; !bytes.empty();) results.by_task.push_back(unpack_result(bytes));
+    Bytes().swap(batch);
+  }
+  results.maps = maps.gather(plan.records.size());
+  return results;
+}
+
+}  // namespace ensign
