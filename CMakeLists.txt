@@ -3,6 +3,7 @@ project(ensign VERSION 0.1.0 DESCRIPTION "Ensemble sign-off for weather and clim
 
 option(ENSIGN_WERROR "Treat compiler warnings as errors" OFF)
 option(ENSIGN_CUDA "Build the CUDA back ends where nvcc is found" ON)
+option(ENSIGN_ECCODES "Read GRIB where ecCodes is found" ON)
 option(ENSIGN_MPI "Share work among MPI ranks where MPI is found" ON)
 option(ENSIGN_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 

@@ -20,7 +20,9 @@ dependencies:
   - libdeflate
   - libnetcdf
   - netcdf-cxx4
+  - lz4-c
   - nlohmann_json
   - tomlplusplus
   - xxhash
   - zlib
+  - zstd

@@ -1,4 +1,5 @@
 ensign_part(grid SOURCES
+  cell_areas.cpp
   grid.cpp
 )
 

@@ -15,6 +15,9 @@ constexpr std::size_t most_steps = 20'000'000;
 constexpr std::size_t most_chunk_bytes = std::size_t{4} << 30;
 /// In one header or metadata document.
 constexpr std::size_t most_metadata_bytes = std::size_t{256} << 20;
+/// In one variable. ERA5 on all levels, hourly since 1940, has 1e14.
+constexpr std::size_t most_array_values = std::size_t{1} << 56;
+constexpr std::size_t most_arrays = 1'000'000;
 constexpr std::size_t most_dimensions = 32;
 
 /// The product of the lengths. Rejects one above `most`, without overflowing.

@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "io/limits.hpp"
 #include "io/netcdf_lock.hpp"
+#include "io/sniff.hpp"
 
 namespace ensign {
 
@@ -74,6 +75,7 @@ std::vector<std::string> take_strings(std::vector<char*>& owned) {
 
 std::shared_ptr<NetcdfHandle::Open> open_existing(const std::filesystem::path& path, const std::string& name,
                                                   netCDF::NcFile::FileMode mode) {
+  require_whole_netcdf(path);
   auto open = std::make_shared<NetcdfHandle::Open>();
   open->name = name;
   // An absolute path, because netCDF-C would take some relative ones for URLs.

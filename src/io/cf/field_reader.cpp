@@ -1,0 +1,124 @@
+#include "io/cf/field_reader.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+
+#include "core/error.hpp"
+#include "io/raw/boxes.hpp"
+#include "io/raw/cache.hpp"
+#include "io/raw/scratch_bytes.hpp"
+
+namespace ensign {
+
+struct FieldReader::Block {
+  explicit Block(std::size_t size) : bytes(size) {}
+  ScratchBytes bytes;  // field after field
+  std::atomic<std::size_t> values_read = 0;
+};
+
+FieldReader::FieldReader(const RawArray& array, Extents horizontal)
+    : read_(array.read),
+      unpacking_(array),
+      shape_(array.shape),
+      horizontal_(std::move(horizontal)),
+      order_(with_axes_last(horizontal_, shape_.size())),
+      inseparable_(shape_),
+      item_bytes_(element_bytes(array.type)),
+      is_chunked_(!array.chunk.empty()) {
+  constexpr std::size_t most_block_bytes = std::size_t{32} << 20;
+  const auto is_horizontal = [&](std::size_t axis) {
+    return std::count(horizontal_.begin(), horizontal_.end(), axis) > 0;
+  };
+  bool inside_cells = false;
+  for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
+    if (is_horizontal(axis)) {
+      cells_ *= shape_[axis];
+      inside_cells = true;
+    } else if (is_chunked_ || !inside_cells) {
+      inseparable_[axis] = is_chunked_ ? std::min(array.chunk[axis], shape_[axis]) : 1;
+    }
+  }
+  block_ = inseparable_;
+  for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
+    while (!is_horizontal(axis) && block_[axis] > 1 && volume(block_) * item_bytes_ > most_block_bytes) {
+      block_[axis] = (block_[axis] + 1) / 2;
+    }
+  }
+}
+
+FieldReader::~FieldReader() {
+  decoded_cache().drop_all(this);
+}
+
+void FieldReader::read(const Extents& position, std::size_t first_cell, std::span<double> values) const {
+  const ScratchBytes stored(values.size() * item_bytes_);
+  read_stored(position, first_cell, values.size(), stored.data());
+  unpacking_.unpack(stored.data(), values);
+}
+
+void FieldReader::read(const Extents& position, std::size_t first_cell, std::span<float> values) const {
+  read_stored(position, first_cell, values.size(), std::as_writable_bytes(values).data());
+  unpacking_.unpack_in_place(values);
+}
+
+void FieldReader::read_stored(const Extents& position, std::size_t first_cell, std::size_t count,
+                              std::byte* out) const {
+  ensure(first_cell + count <= cells_, "a read lies within its field");
+  if (count == 0) return;
+  const bool stands_alone =
+      volume(block_) == cells_ && std::is_sorted(horizontal_.begin(), horizontal_.end());
+  if (stands_alone && (!is_chunked_ || count == cells_)) return read_rows(position, first_cell, count, out);
+  read_from_block(position, first_cell, count, out);
+}
+
+void FieldReader::read_rows(const Extents& position, std::size_t first_cell, std::size_t count,
+                            std::byte* out) const {
+  Box box{position, block_};
+  if (horizontal_.empty()) return read_(box, out);
+  const std::size_t rows = horizontal_.front();
+  const std::size_t row_cells = cells_ / shape_[rows];
+  box.start[rows] = first_cell / row_cells;
+  box.count[rows] = (first_cell + count - 1) / row_cells + 1 - box.start[rows];
+  if (volume(box.count) == count) return read_(box, out);
+  const ScratchBytes whole_rows(volume(box.count) * item_bytes_);
+  read_(box, whole_rows.data());
+  std::memcpy(out, whole_rows.data() + first_cell % row_cells * item_bytes_, count * item_bytes_);
+}
+
+Box FieldReader::block_around(const Extents& position) const {
+  Box box{position, block_};
+  for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
+    const std::size_t within = position[axis] % inseparable_[axis];
+    const std::size_t end = std::min(shape_[axis], position[axis] - within + inseparable_[axis]);
+    box.start[axis] -= within % block_[axis];
+    box.count[axis] = std::min(block_[axis], end - box.start[axis]);
+  }
+  return box;
+}
+
+void FieldReader::read_from_block(const Extents& position, std::size_t first_cell, std::size_t count,
+                                  std::byte* out) const {
+  const Box box = block_around(position);
+  const std::size_t values = volume(box.count);
+  const Extents strides = strides_of(box.count, item_bytes_, order_);
+  const std::size_t key = offset_of(box.start, strides_of(shape_, 1));
+  const auto block = decoded_cache().get(this, key, 256 + values * item_bytes_, [&] {
+    auto made = std::make_shared<Block>(values * item_bytes_);
+    if (std::is_sorted(order_.begin(), order_.end())) {
+      read_(box, made->bytes.data());
+    } else {
+      const ScratchBytes stored(values * item_bytes_);
+      read_(box, stored.data());
+      copy_box(stored.data(), strides_of(box.count, item_bytes_), made->bytes.data(), strides, box.count,
+               item_bytes_);
+    }
+    return made;
+  });
+  const std::size_t field = offset_of(position, strides) - offset_of(box.start, strides);
+  std::memcpy(out, block->bytes.data() + field + first_cell * item_bytes_, count * item_bytes_);
+  // Most jobs read each value once, and then the block's memory is best used again while it is warm.
+  if ((block->values_read += count) == values) decoded_cache().drop(this, key);
+}
+
+}  // namespace ensign

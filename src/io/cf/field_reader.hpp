@@ -1,0 +1,48 @@
+#pragma once
+
+#include <span>
+
+#include "io/cf/unpacking.hpp"
+#include "io/raw/raw_file.hpp"
+
+namespace ensign {
+
+/// Reads horizontal fields out of an array of any dimension order and chunking.
+///
+/// Where a field cannot be had without reading its neighbours, as with levels last or chunks that span
+/// many times, a block of fields is read at once and cached until it has been used up.
+class FieldReader {
+ public:
+  /// `horizontal` lists the array's horizontal axes in the order of the cells.
+  FieldReader(const RawArray& array, Extents horizontal);
+  FieldReader(const FieldReader&) = delete;
+  FieldReader& operator=(const FieldReader&) = delete;
+  ~FieldReader();
+
+  [[nodiscard]] const Unpacking& unpacking() const { return unpacking_; }
+
+  /// `position` has an index for each of the array's axes, and 0 for the horizontal ones.
+  void read(const Extents& position, std::size_t first_cell, std::span<double> values) const;
+  void read(const Extents& position, std::size_t first_cell, std::span<float> values) const;
+
+ private:
+  struct Block;
+  void read_stored(const Extents& position, std::size_t first_cell, std::size_t count, std::byte* out) const;
+  void read_rows(const Extents& position, std::size_t first_cell, std::size_t count, std::byte* out) const;
+  void read_from_block(const Extents& position, std::size_t first_cell, std::size_t count,
+                       std::byte* out) const;
+  [[nodiscard]] Box block_around(const Extents& position) const;
+
+  std::function<void(const Box&, std::byte*)> read_;
+  Unpacking unpacking_;
+  Extents shape_;
+  Extents horizontal_;
+  Extents order_;        // the horizontal axes last
+  Extents inseparable_;  // along each axis, how many steps are stored together
+  Extents block_;        // the part of those that fits the cache
+  std::size_t item_bytes_;
+  std::size_t cells_ = 1;
+  bool is_chunked_;
+};
+
+}  // namespace ensign

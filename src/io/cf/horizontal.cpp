@@ -1,0 +1,228 @@
+#include "io/cf/horizontal.hpp"
+
+#include <algorithm>
+#include <numbers>
+
+#include "core/text.hpp"
+#include "io/cf/unpacking.hpp"
+#include "io/grid_parts.hpp"
+#include "io/limits.hpp"
+#include "io/raw/boxes.hpp"
+
+namespace ensign {
+namespace {
+
+struct PositionSpelling {
+  std::string_view standard_name;
+  std::string_view units;
+  std::string_view names;
+};
+
+constexpr PositionSpelling latitude_spelling{
+    "latitude", "degrees_north degree_north degrees_n degree_n degreesn degreen",
+    "lat lats latitude latitudes nav_lat xlat xlat_m xlat_u xlat_v latcell latedge latvertex clat elat vlat "
+    "tlat ulat grid_center_lat"};
+constexpr PositionSpelling longitude_spelling{
+    "longitude", "degrees_east degree_east degrees_e degree_e degreese degreee",
+    "lon lons long longitude longitudes nav_lon xlong xlong_m xlong_u xlong_v loncell lonedge lonvertex clon "
+    "elon vlon tlon tlong ulon ulong grid_center_lon"};
+
+bool is_spelled_as(const RawArray& array, const PositionSpelling& spelling) {
+  const std::string units = lowercase(array.attributes.text("units"));
+  const bool is_angle = units.empty() || units.starts_with("deg") || units.starts_with("rad");
+  return is_one_of(units, spelling.units) ||
+         (is_angle && (array.attributes.text("standard_name") == spelling.standard_name ||
+                       is_one_of(plain_name(array.name), spelling.names)));
+}
+
+double degrees_per_unit(const RawArray& position) {
+  const std::string units = lowercase(position.attributes.text("units"));
+  const bool is_mpas = units.empty() && is_one_of(plain_name(position.name),
+                                                  "latcell latedge latvertex loncell lonedge lonvertex");
+  return units.starts_with("rad") || is_mpas ? 180 / std::numbers::pi : 1;
+}
+
+bool are_same_set(const Names& first, const Names& second) {
+  return first.size() == second.size() && lies_within(first, second);
+}
+
+// In order of preference. MPAS weighs edges by dvEdge and vertices by areaTriangle, as PyCECT does.
+constexpr std::string_view area_names =
+    "areacell dvedge areatriangle cell_area edge_length dual_area area areacella areacello grid_area tarea "
+    "areacell_o area_t mapfac_m mapfac_u mapfac_v gw";
+
+bool is_map_factor(const RawArray& array) {
+  return plain_name(array.name).starts_with("mapfac_");
+}
+
+void read_position(const Catalogue& catalogue, const RawArray& position, Names dimensions, bool with_bounds,
+                   std::vector<double>& centres, std::vector<double>& bounds) {
+  centres = values_along(position, dimensions);
+  const RawArray* corners = with_bounds ? catalogue.bounds_of(position) : nullptr;
+  if (corners != nullptr && corners->shape.back() <= 64) {
+    dimensions.push_back(corners->dimensions.back());
+    bounds = values_along(*corners, dimensions);
+  }
+  const double degrees = degrees_per_unit(position);
+  for (double& angle : centres) angle *= degrees;
+  for (double& angle : bounds) angle *= degrees;
+}
+
+// Ocean models mark the positions of cells that they never compute with numbers like 1e20 or -999.
+void forget_marked_positions(GridParts& parts) {
+  const auto is_off_globe = [](double latitude) { return !(std::abs(latitude) <= 90.001); };
+  const auto marked = [&](std::size_t cell) {
+    return std::abs(parts.latitudes[cell]) >= 999 ||
+           std::isnan(parts.latitudes[cell] + parts.longitudes[cell]);
+  };
+  if (std::all_of(parts.latitudes.begin(), parts.latitudes.end(), is_off_globe)) return;
+  for (std::size_t cell = 0; cell < parts.latitudes.size(); ++cell) {
+    if (marked(cell)) parts.latitudes[cell] = parts.longitudes[cell] = NAN;
+  }
+}
+
+}  // namespace
+
+GridFinder::GridFinder(const Catalogue& catalogue) : catalogue_(catalogue) {
+  for (const RawArray& array : catalogue.file().arrays) {
+    if (!is_numeric(array.type) || catalogue.is_bounds(array) || volume(array.shape) == 0 ||
+        spatial_dimensions(array).empty())
+      continue;
+    if (is_spelled_as(array, latitude_spelling)) latitudes_.push_back(&array);
+    if (is_spelled_as(array, longitude_spelling)) longitudes_.push_back(&array);
+    by_plain_name_.emplace(
+        array.attributes.text("standard_name") == "cell_area" ? "cell_area" : plain_name(array.name), &array);
+  }
+}
+
+// WRF repeats its positions at each time.
+Names GridFinder::spatial_dimensions(const RawArray& array) const {
+  Names dimensions = array.dimensions;
+  std::erase_if(dimensions, [&](const std::string& name) { return catalogue_.is_time_dimension(name); });
+  return dimensions;
+}
+
+GridFinder::Arrays GridFinder::ranked_for(const RawArray& array, const Arrays& positions) const {
+  Arrays fitting;
+  std::copy_if(
+      positions.begin(), positions.end(), std::back_inserter(fitting),
+      [&](const RawArray* position) { return lies_within(spatial_dimensions(*position), array.dimensions); });
+  if (fitting.size() < 2) return fitting;
+  const Arrays listed = catalogue_.listed_by(array);
+  const auto rank = [&](const RawArray* position) {
+    const bool is_axis = catalogue_.is_coordinate(*position);
+    return std::count(listed.begin(), listed.end(), position) > 0 && !is_axis ? 0 : is_axis ? 1 : 2;
+  };
+  std::stable_sort(fitting.begin(), fitting.end(),
+                   [&](const RawArray* a, const RawArray* b) { return rank(a) < rank(b); });
+  return fitting;
+}
+
+GridSources GridFinder::by_positions(const RawArray& array) const {
+  const Arrays latitudes = ranked_for(array, latitudes_);
+  const Arrays longitudes = ranked_for(array, longitudes_);
+  for (const RawArray* latitude : latitudes) {
+    const Names rows = spatial_dimensions(*latitude);
+    for (const RawArray* longitude : longitudes) {
+      const Names columns = spatial_dimensions(*longitude);
+      if (are_same_set(rows, columns)) return {rows, latitude, longitude};
+      if (rows.size() == 1 && columns.size() == 1) return {{rows[0], columns[0]}, latitude, longitude};
+    }
+  }
+  // A zonal mean, unless its longitudes are only missing.
+  for (const RawArray* latitude : latitudes) {
+    const bool has_columns = std::any_of(
+        array.dimensions.begin(), array.dimensions.end(),
+        [](const std::string& name) { return is_one_of(plain_name(name), "lon longitude nlon x"); });
+    if (catalogue_.is_coordinate(*latitude) && !has_columns) return {latitude->dimensions, latitude};
+  }
+  return {};
+}
+
+Names GridFinder::by_names(const Names& dimensions) const {
+  Names known;
+  Names unknown;
+  for (const std::string& dimension : dimensions) {
+    if (contains(known, dimension) || contains(unknown, dimension) ||
+        catalogue_.is_vertical_dimension(dimension))
+      continue;
+    const bool is_known = is_one_of(plain_name(dimension),
+                                    "ncol ncol_d ncells ncells_2 cell cells nedges edge nvertices vertex "
+                                    "values rgrid grid_size lndgrid x y nx ny ni nj "
+                                    "lat lon nlat nlon latitude longitude rlat rlon south_north west_east "
+                                    "south_north_stag west_east_stag");
+    (is_known ? known : unknown).push_back(dimension);
+  }
+  if (unknown.size() > 2) unknown.erase(unknown.begin(), unknown.end() - 2);
+  return known.empty() ? unknown : known;
+}
+
+void GridFinder::find_area(const RawArray& array, GridSources& sources) const {
+  if (sources.dimensions.empty()) return;
+  const std::string measures = array.attributes.text("cell_measures");
+  if (const std::size_t at = measures.find("area:"); at != std::string::npos) {
+    const RawArray* area =
+        catalogue_.find(array, split(trimmed(std::string_view(measures).substr(at + 5)), ' ').front());
+    if (area != nullptr && is_numeric(area->type) && volume(area->shape) > 0 &&
+        are_same_set(spatial_dimensions(*area), sources.dimensions)) {
+      sources.area = area;
+      sources.area_is_declared = true;
+      return;
+    }
+  }
+  Names names = split(area_names, ' ');
+  // TLAT goes with TAREA, ULAT with UAREA and lat_d with area_d.
+  std::string like_latitude = sources.latitude != nullptr ? plain_name(sources.latitude->name) : "";
+  if (const std::size_t at = like_latitude.find("lat"); at != std::string::npos)
+    names.insert(names.begin(), like_latitude.replace(at, 3, "area"));
+  for (const std::string& name : names) {
+    for (auto [entry, end] = by_plain_name_.equal_range(name); entry != end; ++entry) {
+      const RawArray& area = *entry->second;
+      const bool is_per_row =
+          name == "gw" && sources.latitude != nullptr && area.dimensions == sources.latitude->dimensions;
+      if (is_per_row || are_same_set(is_map_factor(area) ? spatial_dimensions(area) : area.dimensions,
+                                     sources.dimensions)) {
+        sources.area = &area;
+        return;
+      }
+    }
+  }
+}
+
+std::shared_ptr<const Grid> read_grid(Catalogue& catalogue, const GridSources& sources) {
+  GridParts parts{.shape = catalogue.lengths(sources.dimensions)};
+  checked_size(parts.shape, most_cells, catalogue.file().name,
+               "the grid along " + join(sources.dimensions, " and "));
+  const auto within = [&](const RawArray& array) {
+    Names dimensions = sources.dimensions;
+    std::erase_if(dimensions, [&](const std::string& name) { return !contains(array.dimensions, name); });
+    return dimensions;
+  };
+  if (const RawArray* latitude = sources.latitude) {
+    parts.is_separable = sources.longitude == nullptr || within(*latitude) != sources.dimensions;
+    const bool with_bounds = parts.is_separable || sources.area == nullptr;
+    read_position(catalogue, *latitude, within(*latitude), with_bounds, parts.latitudes,
+                  parts.latitude_bounds);
+    parts.longitudes = {0};
+    if (const RawArray* longitude = sources.longitude) {
+      read_position(catalogue, *longitude, within(*longitude), with_bounds, parts.longitudes,
+                    parts.longitude_bounds);
+    }
+    if (!parts.is_separable) forget_marked_positions(parts);
+  }
+  if (const RawArray* area = sources.area) {
+    parts.areas = values_along(*area, within(*area));
+    parts.area_source = area->name;
+    parts.areas_may_be_masked = sources.area_is_declared;
+    // WRF's projections are conformal, so one map factor serves both directions.
+    if (is_map_factor(*area))
+      std::for_each(parts.areas.begin(), parts.areas.end(),
+                    [](double& factor) { factor = 1 / (factor * factor); });
+  }
+  catalogue.mark(sources.latitude, "latitude");
+  catalogue.mark(sources.longitude, "longitude");
+  catalogue.mark(sources.area, "weights");
+  return shared_grid(parts, catalogue.file().name);
+}
+
+}  // namespace ensign

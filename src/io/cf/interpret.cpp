@@ -1,0 +1,234 @@
+#include "io/cf/interpret.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "io/cf/field_reader.hpp"
+#include "io/cf/horizontal.hpp"
+#include "io/cf/labels.hpp"
+#include "io/cf/time_axis.hpp"
+#include "io/cf/time_units.hpp"
+#include "io/limits.hpp"
+#include "io/raw/boxes.hpp"
+
+namespace ensign {
+namespace {
+
+// Which of an array's axes a slice's time, level and member run along.
+struct FieldAddress {
+  Extents shape;
+  std::shared_ptr<const TimeAxis> time_axis;
+  Extents time;
+  Extents level;
+  Extents member;
+  Extents versions;  // old ERA5 files have final and preliminary data as slices that fill each other's gaps
+
+  void place(std::size_t flat, const Extents& axes, Extents& position) const {
+    for (std::size_t at = axes.size(); at-- > 0;) {
+      position[axes[at]] = flat % shape[axes[at]];
+      flat /= shape[axes[at]];
+    }
+    ensure(flat == 0, "a slice lies within its variable");
+  }
+
+  template <class Real>
+  void read(const FieldReader& reader, const Slice& slice, std::span<Real> values) const {
+    Extents position(shape.size());
+    place(time_axis->places.at(slice.time), time, position);
+    place(slice.level, level, position);
+    // A field that all members share is the same for each.
+    if (!member.empty()) place(slice.member, member, position);
+    reader.read(position, slice.first_cell, values);
+    const auto is_gap = [](Real value) { return std::isnan(value); };
+    while (!versions.empty() && ++position[versions[0]] < shape[versions[0]] &&
+           std::any_of(values.begin(), values.end(), is_gap)) {
+      std::vector<Real> next(values.size());
+      reader.read(position, slice.first_cell, std::span(next));
+      for (std::size_t cell = 0; cell < next.size(); ++cell)
+        values[cell] = is_gap(values[cell]) ? next[cell] : values[cell];
+    }
+  }
+};
+
+// The dimensions of an array that have no meaning yet.
+class Unassigned {
+ public:
+  explicit Unassigned(const RawArray& array) : array_(array), taken_(array.shape.size()) {}
+
+  [[nodiscard]] Names names() const {
+    return where([](const std::string&) { return true; });
+  }
+  template <class Test>
+  [[nodiscard]] Names where(const Test& test) const {
+    Names found;
+    for (std::size_t axis = 0; axis < taken_.size(); ++axis) {
+      if (!taken_[axis] && test(array_.dimensions[axis])) found.push_back(array_.dimensions[axis]);
+    }
+    return found;
+  }
+  Extents take(const Names& dimensions) {
+    Extents axes;
+    for (const std::string& dimension : dimensions) {
+      std::size_t axis = 0;
+      while (taken_.at(axis) || array_.dimensions[axis] != dimension) ++axis;
+      taken_[axis] = true;
+      axes.push_back(axis);
+    }
+    return axes;
+  }
+
+ private:
+  const RawArray& array_;
+  std::vector<bool> taken_;
+};
+
+class Interpreter {
+ public:
+  explicit Interpreter(const RawFile& file)
+      : catalogue_(file),
+        grid_finder_(catalogue_),
+        time_finder_(catalogue_),
+        contents_{file.name, file.format} {}
+
+  FileContents run() {
+    std::vector<std::optional<Piece>> pieces;
+    for (const RawArray& array : catalogue_.file().arrays) {
+      pieces.push_back(reason_from_itself(array).empty() ? std::optional(piece_of(array)) : std::nullopt);
+    }
+    // Only now is it known which arrays served others.
+    for (std::size_t index = 0; index < pieces.size(); ++index)
+      sort_out(catalogue_.file().arrays[index], pieces[index]);
+    look_for_era5();
+    contents_.notes = catalogue_.notes();
+    return std::move(contents_);
+  }
+
+ private:
+  [[nodiscard]] std::string reason_from_itself(const RawArray& array) const {
+    if (catalogue_.is_coordinate(array)) return "a coordinate";
+    if (catalogue_.is_bounds(array)) return "the bounds of a coordinate";
+    if (array.type == Element::other) return "of a compound or other special type";
+    if (!is_numeric(array.type)) return "text";
+    return volume(array.shape) == 0 ? "empty: nothing was written to it" : "";
+  }
+
+  [[nodiscard]] std::string reason_from_use(const RawArray& array, const Variable& variable) const {
+    if (const std::string role = catalogue_.role_of(array); !role.empty()) {
+      return role == "weights" ? "the weights of the grid" : fmt::format("a coordinate ({})", role);
+    }
+    if (is_date_label(array.attributes.text("units")) && variable.grid->kind == GridKind::none)
+      return "a date";
+    if (variable.grid->kind != GridKind::none) return "";
+    if (variable.storage == Storage::integer) return "an integer with no horizontal dimension";
+    return !variable.has_time && catalogue_.has_time_dimension() ? "a constant with no horizontal dimension"
+                                                                 : "";
+  }
+
+  void sort_out(const RawArray& array, std::optional<Piece>& piece) {
+    const std::string reason = piece ? reason_from_use(array, piece->variable) : reason_from_itself(array);
+    if (!reason.empty()) contents_.omitted.push_back({array.name, reason});
+    if (piece && catalogue_.role_of(array) == "weights") contents_.areas.push_back(piece->variable);
+    if (piece && reason.empty()) contents_.pieces.push_back(std::move(*piece));
+  }
+
+  Piece piece_of(const RawArray& array) {
+    const Attributes& attributes = array.attributes;
+    Piece piece{{array.name, attributes.text("units"), attributes.text("standard_name"),
+                 attributes.text("long_name")}};
+    Variable& variable = piece.variable;
+    if (variable.standard_name == "unknown") variable.standard_name.clear();
+    if (variable.long_name.empty()) variable.long_name = attributes.text("description");
+
+    Unassigned left(array);
+    FieldAddress address{array.shape};
+    GridSources grid = grid_finder_.by_positions(array);
+    Extents horizontal = left.take(grid.dimensions);
+    const TimeSources time = time_finder_.sources_for(array, left.names());
+    address.time = left.take(time.dimensions);
+    address.versions =
+        left.take(left.where([](const std::string& name) { return plain_name(name) == "expver"; }));
+    const Names members =
+        left.where([&](const std::string& name) { return is_member_dimension(catalogue_, name); });
+    address.member = left.take(members);
+    if (horizontal.empty()) horizontal = left.take(grid.dimensions = grid_finder_.by_names(left.names()));
+    const Names levels = left.names();
+    address.level = left.take(levels);
+
+    grid_finder_.find_area(array, grid);
+    variable.grid = grid_for(grid);
+    address.time_axis = time_axis_for(time);
+    variable.times = address.time_axis->steps;
+    variable.calendar = address.time_axis->calendar;
+    // Where time is a dimension, a lone start date doesn't make a fixed field change.
+    variable.has_time = !time.dimensions.empty() ||
+                        (!catalogue_.has_time_dimension() && variable.times.front() != TimeStep{});
+    if (!variable.has_time) variable.times = {TimeStep{}};
+    variable.levels = levels.empty() ? read_scalar_level(catalogue_, array) : read_levels(catalogue_, levels);
+    if (!members.empty()) {
+      variable.members = read_members(catalogue_, members);
+    } else if (const std::optional<int> label = read_scalar_member(catalogue_, array)) {
+      variable.members = {*label};
+      piece.member_is_label = true;
+    }
+    attach_readers(variable, std::make_shared<const FieldReader>(array, horizontal),
+                   std::make_shared<const FieldAddress>(std::move(address)));
+    return piece;
+  }
+
+  static void attach_readers(Variable& variable, const std::shared_ptr<const FieldReader>& reader,
+                             const std::shared_ptr<const FieldAddress>& address) {
+    const auto read = [reader, address](const Slice& slice, auto values) {
+      address->read(*reader, slice, values);
+    };
+    variable.storage = reader->unpacking().storage();
+    variable.quantum = reader->unpacking().quantum();
+    variable.read = read;
+    if (reader->unpacking().keeps_floats()) variable.read_floats = read;
+  }
+
+  std::shared_ptr<const Grid> grid_for(const GridSources& sources) {
+    std::shared_ptr<const Grid>& grid = grids_[sources];
+    if (!grid) contents_.grids.push_back(grid = read_grid(catalogue_, sources));
+    return grid;
+  }
+
+  std::shared_ptr<const TimeAxis> time_axis_for(const TimeSources& sources) {
+    std::shared_ptr<const TimeAxis>& axis = time_axes_[sources];
+    if (!axis) axis = std::make_shared<const TimeAxis>(read_time_axis(catalogue_, sources));
+    if (axis->epoch) contents_.epoch = axis->epoch;
+    return axis;
+  }
+
+  void look_for_era5() {
+    const RawFile& file = catalogue_.file();
+    for (const char* name : {"title", "source"}) {
+      contents_.is_era5 = contents_.is_era5 || lowercase(file.attributes.text(name)).starts_with("era5");
+    }
+    for (const RawArray& array : file.arrays) {
+      if (plain_name(array.name) != "expver" || array.type == Element::other) continue;
+      contents_.is_era5 = true;
+      checked_size(array.shape, most_steps, file.name, "variable expver");
+      std::vector<double> versions = is_numeric(array.type) ? values_of(array) : std::vector<double>();
+      if (!is_numeric(array.type)) {
+        for (const std::string& text : strings_of(array)) versions.push_back(parse_number(text).value_or(0));
+      }
+      if (std::count(versions.begin(), versions.end(), 5) > 0) catalogue_.note(era5t_note);
+    }
+  }
+
+  Catalogue catalogue_;
+  GridFinder grid_finder_;
+  TimeFinder time_finder_;
+  FileContents contents_;
+  std::map<GridSources, std::shared_ptr<const Grid>> grids_;
+  std::map<TimeSources, std::shared_ptr<const TimeAxis>> time_axes_;
+};
+
+}  // namespace
+
+FileContents interpret(const RawFile& file) {
+  return Interpreter(file).run();
+}
+
+}  // namespace ensign

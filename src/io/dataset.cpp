@@ -1,0 +1,98 @@
+#include "io/dataset.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "compute/parallel.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "io/cf/interpret.hpp"
+#include "io/forecast_starts.hpp"
+#include "io/grib/grib_file.hpp"
+#include "io/grid_file.hpp"
+#include "io/join.hpp"
+#include "io/netcdf/containers.hpp"
+#include "io/paths.hpp"
+#include "io/sniff.hpp"
+#include "io/zarr/http_store.hpp"
+#include "io/zarr/zarr_file.hpp"
+
+namespace ensign {
+namespace {
+
+FileContents open_contents(const std::string& path) {
+  if (is_url(path)) return interpret(open_zarr(http_store(path, HttpSettings::from_environment())));
+  if (is_zarr_directory(path)) return interpret(open_zarr(directory_store(path)));
+  const auto file = std::make_shared<const InputFile>(path);
+  const Container container = require_container(*file);
+  if (container == Container::grib) return open_grib(file);
+  return interpret(container == Container::netcdf4 ? open_netcdf4(file) : open_classic_netcdf(file));
+}
+
+bool is_named_era5(std::string path) {
+  while (path.ends_with('/')) path.pop_back();
+  // A published store's own name is often only its dates and resolution.
+  const std::string name = is_url(path) ? path : path.substr(path.rfind('/') + 1);
+  return lowercase(name).find("era5") != std::string::npos;
+}
+
+// Keeps the first of each key.
+template <class Item, class Key>
+void drop_repeats(std::vector<Item>& items, const Key& key_of) {
+  std::set<std::string> seen;
+  std::erase_if(items, [&](const Item& item) { return !seen.insert(key_of(item)).second; });
+}
+
+void describe_files(const std::vector<FileContents>& files, Dataset& dataset) {
+  std::vector<std::string> formats;
+  dataset.is_era5 = true;
+  for (const FileContents& file : files) {
+    if (file.pieces.empty() && files.size() > 1) dataset.notes.push_back(file.name + " holds no field");
+    dataset.files.push_back(file.name);
+    dataset.is_era5 = dataset.is_era5 && (file.is_era5 || is_named_era5(file.name));
+    dataset.areas.insert(dataset.areas.end(), file.areas.begin(), file.areas.end());
+    dataset.omitted.insert(dataset.omitted.end(), file.omitted.begin(), file.omitted.end());
+    dataset.notes.insert(dataset.notes.end(), file.notes.begin(), file.notes.end());
+    formats.push_back(file.format);
+  }
+  drop_repeats(formats, std::identity());
+  drop_repeats(dataset.areas, [](const Variable& area) { return area.name; });
+  drop_repeats(dataset.omitted, [](const Omission& omission) { return omission.name; });
+  dataset.format = listed(formats);
+}
+
+void require_fields(const Dataset& dataset) {
+  if (!dataset.variables.empty() || !dataset.areas.empty()) return;
+  std::vector<std::string> reasons;
+  for (const Omission& omission : dataset.omitted)
+    reasons.push_back(fmt::format("{} is {}", omission.name, omission.reason));
+  reject(dataset.name, reasons.empty() ? "it holds no variable" : "it holds no field: " + listed(reasons, 6),
+         "Check that this is the file that the model wrote its output to, and that the run finished");
+}
+
+}  // namespace
+
+const Variable* Dataset::find(std::string_view variable) const {
+  const auto found = std::find_if(variables.begin(), variables.end(),
+                                  [&](const Variable& one) { return one.name == variable; });
+  return found == variables.end() ? nullptr : &*found;
+}
+
+Dataset open_dataset(const std::vector<std::string>& paths, const OpenOptions& options) {
+  if (paths.empty()) reject("input", "no file was given", "Name a file, a directory, a glob or a URL");
+  const std::vector<std::string> expanded = data_paths(paths);
+  std::vector<FileContents> files(expanded.size());
+  parallel_for(files.size(), [&](std::size_t index) { files[index] = open_contents(expanded[index]); });
+  if (options.infer_starts) infer_forecast_starts(files);
+
+  Dataset dataset{.name = is_url(paths.front()) ? files.front().name : paths.front()};
+  if (paths.size() > 1) dataset.name += fmt::format(" and {} more", paths.size() - 1);
+  describe_files(files, dataset);
+  join_files(std::move(files), dataset);
+  require_fields(dataset);
+  if (!options.grid_file.empty()) apply_grid_file(open_contents(options.grid_file.string()), dataset);
+  drop_repeats(dataset.notes, std::identity());
+  return dataset;
+}
+
+}  // namespace ensign

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+
+#include "io/file_contents.hpp"
+#include "io/raw/input_file.hpp"
+
+namespace ensign {
+
+/// False where ensign was built without ecCodes.
+bool reads_grib();
+
+/// Editions 1 and 2, with a piece for each field.
+FileContents open_grib(const std::shared_ptr<const InputFile>& file);
+
+}  // namespace ensign

@@ -1,0 +1,283 @@
+#include "io/join.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "core/units.hpp"
+
+namespace ensign {
+namespace {
+
+struct PieceInFile : Piece {
+  std::string file;
+};
+using Pieces = std::vector<PieceInFile>;
+
+template <class Value>
+std::size_t index_in(const std::vector<Value>& values, Value value) {
+  return std::find(values.begin(), values.end(), value) - values.begin();
+}
+
+// In the first piece's order if it has them all, and else ascending.
+template <class Labels>
+auto union_over(const Pieces& pieces, const Labels& labels_of) {
+  auto first = labels_of(pieces.front().variable);
+  std::set<typename decltype(first)::value_type> all;
+  for (const Piece& piece : pieces) {
+    for (const auto label : labels_of(piece.variable)) all.insert(label);
+  }
+  return all.size() == first.size() ? first : decltype(first)(all.begin(), all.end());
+}
+
+bool lie_alike(const Grid& first, const Grid& second) {
+  if (first.kind != second.kind || first.cells != second.cells ||
+      first.has_positions() != second.has_positions())
+    return false;
+  const auto near = [](const std::vector<double>& a, const std::vector<double>& b) {
+    return std::equal(a.begin(), a.end(), b.begin(), b.end(),
+                      [](double x, double y) { return !(std::abs(x - y) > 1e-4); });
+  };
+  return near(first.row_latitudes, second.row_latitudes) &&
+         near(first.column_longitudes, second.column_longitudes) &&
+         near(first.cell_latitudes, second.cell_latitudes) &&
+         near(first.cell_longitudes, second.cell_longitudes);
+}
+
+void require_alike(const PieceInFile& first, const PieceInFile& other) {
+  const Variable& a = first.variable;
+  const Variable& b = other.variable;
+  const auto refuse = [&](std::string_view what, std::string_view here, std::string_view there) {
+    reject(other.file,
+           fmt::format("{} has another {} here ({}) than in {} ({})", a.name, what, here, first.file, there),
+           "Give only files that belong together, or convert them to one form");
+  };
+  if (a.grid != b.grid && !lie_alike(*a.grid, *b.grid)) refuse("grid", describe(*b.grid), describe(*a.grid));
+  const std::optional<Conversion> conversion = find_conversion(a.units, b.units);
+  if (!conversion || !conversion->words.empty()) refuse("unit", b.units, a.units);
+  const auto modern = [](Calendar calendar) {
+    return calendar == Calendar::standard ? Calendar::proleptic_gregorian : calendar;
+  };
+  if (modern(a.calendar) != modern(b.calendar))
+    refuse("calendar", calendar_name(b.calendar), calendar_name(a.calendar));
+}
+
+void drop_lone_labels(Pieces& pieces) {
+  const auto all = [&](bool Piece::*flag) {
+    return std::all_of(pieces.begin(), pieces.end(), [&](const Piece& piece) {
+      return piece.*flag || (flag == &Piece::member_is_label && piece.variable.members.empty());
+    });
+  };
+  const bool one_member = all(&Piece::member_is_label) &&
+                          union_over(pieces, [](const Variable& v) { return v.members; }).size() <= 1;
+  const bool one_level = all(&Piece::level_is_label) &&
+                         union_over(pieces, [](const Variable& v) { return v.levels.values; }).size() <= 1;
+  for (Piece& piece : pieces) {
+    if (one_member) piece.variable.members.clear();
+    if (!one_member && piece.variable.members.empty()) piece.variable.members = {0};
+    if (one_level) piece.variable.levels = {};
+  }
+}
+
+// Finds the piece that holds a slice of the joined variable.
+class Joined {
+ public:
+  explicit Joined(Pieces pieces)
+      : pieces_(std::move(pieces)),
+        levels_(union_over(pieces_, [](const Variable& v) { return v.levels.values; })),
+        members_(union_over(pieces_, [](const Variable& v) { return v.members; })) {}
+
+  /// Lays the pieces out on one time axis, and returns the variable without its readers.
+  Variable lay_out(bool repeats_are_copies) {
+    Variable joined = pieces_.front().variable;
+    std::vector<TimeStep> steps;
+    const Holder* before = nullptr;
+    const std::vector<Holder> holders = holders_in_order();
+    for (const Holder& holder : holders) {
+      if (before == nullptr || step_of(*before) != step_of(holder) || before->ordinal != holder.ordinal) {
+        steps.push_back(step_of(holder));
+        by_time_.emplace_back();
+      }
+      by_time_.back().push_back(holder);
+      before = &holder;
+    }
+    for (const std::vector<Holder>& at_time : by_time_) count_gaps(at_time, repeats_are_copies);
+    for (const Piece& piece : pieces_) {
+      joined.storage = std::max(joined.storage, piece.variable.storage);
+      joined.quantum = std::max(joined.quantum, piece.variable.quantum);
+      if (!piece.variable.read_floats) joined.read_floats = nullptr;
+      if (joined.grid->weight_source.empty() ||
+          (!piece.variable.grid->weight_source.empty() && joined.grid->weight_source == "coordinates"))
+        joined.grid = piece.variable.grid;
+    }
+    joined.times = std::move(steps);
+    joined.levels.values = levels_;
+    joined.members = members_;
+    return joined;
+  }
+
+  [[nodiscard]] std::size_t gaps() const { return gaps_; }
+
+  /// Turns `slice` into the piece's own. Null where no piece holds it.
+  const Variable* locate(Slice& slice) const {
+    for (const Holder& holder : by_time_.at(slice.time)) {
+      const Variable& piece = pieces_[holder.piece].variable;
+      const std::size_t level = levels_.empty() ? 0 : index_in(piece.levels.values, levels_.at(slice.level));
+      const std::size_t member = members_.empty() ? 0 : index_in(piece.members, members_.at(slice.member));
+      if (level == piece.levels.count() || (!members_.empty() && member == piece.members.size())) continue;
+      slice = {holder.time, level, member, slice.first_cell};
+      return &piece;
+    }
+    return nullptr;
+  }
+
+ private:
+  struct Holder {
+    std::size_t piece;
+    std::size_t time;
+    std::size_t ordinal;  // tells apart steps that have no date
+  };
+
+  [[nodiscard]] const TimeStep& step_of(const Holder& holder) const {
+    return pieces_[holder.piece].variable.times[holder.time];
+  }
+
+  [[nodiscard]] std::vector<Holder> holders_in_order() const {
+    std::vector<Holder> holders;
+    std::map<std::pair<std::vector<double>, std::vector<int>>, std::size_t> undated;
+    for (std::size_t piece = 0; piece < pieces_.size(); ++piece) {
+      const Variable& variable = pieces_[piece].variable;
+      for (std::size_t time = 0; time < variable.times.size(); ++time) {
+        const bool follows_on = variable.has_time && variable.times[time] == TimeStep{};
+        holders.push_back(
+            {piece, time, follows_on ? undated[{variable.levels.values, variable.members}]++ : 0});
+      }
+    }
+    std::stable_sort(holders.begin(), holders.end(), [&](const Holder& a, const Holder& b) {
+      return step_of(a) == step_of(b) ? a.ordinal < b.ordinal : precedes(step_of(a), step_of(b));
+    });
+    return holders;
+  }
+
+  void count_gaps(const std::vector<Holder>& at_time, bool repeats_are_copies) {
+    const std::size_t members = std::max<std::size_t>(members_.size(), 1);
+    std::vector<const PieceInFile*> owners(std::max<std::size_t>(levels_.size(), 1) * members);
+    for (const Holder& holder : at_time) {
+      const PieceInFile& piece = pieces_[holder.piece];
+      const Variable& own = piece.variable;
+      for (std::size_t level = 0; level < own.levels.count(); ++level) {
+        const std::size_t row = levels_.empty() ? 0 : index_in(levels_, own.levels.values[level]);
+        for (std::size_t member = 0; member < std::max<std::size_t>(own.members.size(), 1); ++member) {
+          const PieceInFile*& owner =
+              owners[row * members + (members_.empty() ? 0 : index_in(members_, own.members[member]))];
+          if (owner != nullptr && !repeats_are_copies) reject_repeat(*owner, piece, step_of(holder));
+          owner = &piece;
+        }
+      }
+    }
+    gaps_ += std::count(owners.begin(), owners.end(), nullptr);
+  }
+
+  [[noreturn]] static void reject_repeat(const PieceInFile& first, const PieceInFile& again,
+                                         const TimeStep& step) {
+    const std::string elsewhere = first.file == again.file ? "occurs twice" : "is also in " + first.file;
+    if (step == TimeStep{}) {
+      reject(again.file,
+             fmt::format("{} {}, with no time to tell them apart", again.variable.name, elsewhere),
+             "Give one of the files, or add a time coordinate to each");
+    }
+    reject(
+        again.file,
+        fmt::format("it has a duplicate time: {} at {} {}", again.variable.name, describe(step), elsewhere),
+        "Leave one of them out. Forecasts need their start (forecast_reference_time), and members their "
+        "number");
+  }
+
+  Pieces pieces_;
+  std::vector<double> levels_;
+  std::vector<int> members_;
+  std::vector<std::vector<Holder>> by_time_;
+  std::size_t gaps_ = 0;
+};
+
+template <class Reader>
+Reader reading_through(const std::shared_ptr<const Joined>& joined, Reader Variable::*reader) {
+  return [joined, reader](Slice slice, auto values) {
+    if (const Variable* piece = joined->locate(slice)) return (piece->*reader)(slice, values);
+    std::fill(values.begin(), values.end(), NAN);
+  };
+}
+
+Variable join_pieces(Pieces pieces, bool dataset_has_time, std::vector<std::string>& notes) {
+  drop_lone_labels(pieces);
+  if (pieces.size() == 1) return std::move(pieces.front().variable);
+  for (const PieceInFile& piece : pieces) require_alike(pieces.front(), piece);
+  // Models repeat their fixed fields in each file.
+  const bool repeats_are_copies = dataset_has_time && !pieces.front().variable.has_time;
+  const auto joined = std::make_shared<Joined>(std::move(pieces));
+  Variable variable = joined->lay_out(repeats_are_copies);
+  variable.read = reading_through(joined, &Variable::read);
+  if (variable.read_floats) variable.read_floats = reading_through(joined, &Variable::read_floats);
+  if (variable.has_time && variable.times.size() > 1 && variable.times.front() == TimeStep{}) {
+    notes.emplace_back("The files give no times, so their steps follow each other in the order of the files");
+  }
+  if (joined->gaps() > 0) {
+    variable.holds = [joined](Slice slice) { return joined->locate(slice) != nullptr; };
+    notes.push_back(fmt::format("{} lacks {} among its times, levels and members", variable.name,
+                                counted(joined->gaps(), "field")));
+  }
+  return variable;
+}
+
+std::string kind_of_level(const Variable& variable) {
+  if (variable.levels.units == "hPa") return "pressure";
+  return !variable.levels.name.empty() ? variable.levels.name : "surface";
+}
+
+// One name may stand for several things, as ERA5's z does on pressure levels and at the surface.
+void name_apart(std::vector<Pieces>& groups, std::vector<std::string>& notes) {
+  std::map<std::string, std::vector<Pieces*>> by_name;
+  for (Pieces& group : groups) by_name[group.front().variable.name].push_back(&group);
+  for (auto& [name, sharing] : by_name) {
+    std::stable_partition(sharing.begin(), sharing.end(),
+                          [](const Pieces* group) { return group->front().variable.has_time; });
+    std::stable_partition(sharing.begin(), sharing.end(),
+                          [](const Pieces* group) { return group->front().variable.levels.units == "hPa"; });
+    for (std::size_t other = 1; other < sharing.size(); ++other) {
+      const Variable& first = sharing[other]->front().variable;
+      const std::string kind = kind_of_level(first);
+      const std::string renamed =
+          name + "_" + (kind == kind_of_level(sharing[0]->front().variable) ? "fixed" : kind);
+      notes.push_back(
+          fmt::format("There are several variables named {}: one is called {} here", name, renamed));
+      for (Piece& piece : *sharing[other]) piece.variable.name = renamed;
+    }
+  }
+}
+
+}  // namespace
+
+void join_files(std::vector<FileContents> files, Dataset& dataset) {
+  std::vector<Pieces> groups;
+  std::map<std::tuple<std::string, std::string, bool>, std::size_t> group_of;
+  bool has_time = false;
+  for (FileContents& file : files) {
+    for (Piece& piece : file.pieces) {
+      const Variable& variable = piece.variable;
+      has_time = has_time || variable.has_time;
+      const auto [entry, is_new] =
+          group_of.try_emplace({variable.name, kind_of_level(variable), variable.has_time}, groups.size());
+      if (is_new) groups.emplace_back();
+      groups[entry->second].push_back({std::move(piece), file.name});
+    }
+  }
+  name_apart(groups, dataset.notes);
+  for (Pieces& group : groups)
+    dataset.variables.push_back(join_pieces(std::move(group), has_time, dataset.notes));
+}
+
+}  // namespace ensign

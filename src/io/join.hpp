@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "io/file_contents.hpp"
+
+namespace ensign {
+
+/// One variable for each name and kind of level, over all the files' times, levels and members.
+/// Rejects a field that is given twice, and pieces that differ in grid, units or calendar.
+void join_files(std::vector<FileContents> files, Dataset& dataset);
+
+}  // namespace ensign

@@ -1,0 +1,150 @@
+#include <algorithm>
+#include <map>
+
+#include "core/error.hpp"
+#include "io/limits.hpp"
+#include "io/netcdf/containers.hpp"
+#include "io/netcdf/hdf5_values.hpp"
+
+// The mapping is in the NetCDF User's Guide, "The NetCDF-4 Format": a dimension is an HDF5 dimension scale.
+namespace ensign {
+namespace {
+
+template <class Info>
+herr_t collect_hdf5_name(hid_t /*parent*/, const char* name, const Info* /*info*/, void* names) {
+  static_cast<std::vector<std::string>*>(names)->emplace_back(name);
+  return 0;
+}
+
+std::vector<hobj_ref_t> attached_scales(hid_t attribute) {
+  const hssize_t rank = H5Sget_simple_extent_npoints(Hdf5Id(H5Aget_space(attribute)));
+  if (rank <= 0 || rank > H5S_MAX_RANK) return {};
+  std::vector<hvl_t> lists(rank);
+  if (H5Aread(attribute, Hdf5Id(H5Tvlen_create(H5T_STD_REF_OBJ)), lists.data()) < 0) return {};
+  std::vector<hobj_ref_t> scales;
+  for (const hvl_t& list : lists) {
+    scales.push_back(list.len > 0 ? *static_cast<const hobj_ref_t*>(list.p) : 0);
+    H5free_memory(list.p);
+  }
+  return scales;
+}
+
+class Netcdf4Scanner {
+ public:
+  explicit Netcdf4Scanner(const std::shared_ptr<const InputFile>& input)
+      : source_(std::make_shared<Hdf5Source>(input)), file_{.name = input->name(), .format = "NetCDF-4"} {}
+
+  RawFile scan() {
+    source_->with_object("/", [&](hid_t root) {
+      std::vector<hobj_ref_t> unused;
+      file_.attributes = read_attributes(root, unused);
+      scan_group(root, "");
+    });
+    std::map<std::string, std::size_t> lengths;
+    for (Found& found : found_) {
+      name_dimensions(found);
+      for (std::size_t axis = 0; axis < found.array.shape.size(); ++axis) {
+        std::size_t& length = lengths[found.array.dimensions[axis]];
+        length = std::max(length, found.array.shape[axis]);
+      }
+    }
+    for (Found& found : found_) {
+      Extents shape;
+      for (const std::string& dimension : found.array.dimensions) shape.push_back(lengths[dimension]);
+      checked_size(shape, most_array_values, file_.name, "variable " + found.array.name);
+      pad_to_shape(found.array, shape);
+      file_.arrays.push_back(std::move(found.array));
+    }
+    return std::move(file_);
+  }
+
+ private:
+  struct Found {
+    RawArray array;
+    std::vector<hobj_ref_t> scales;
+  };
+
+  Attributes read_attributes(hid_t object, std::vector<hobj_ref_t>& scales) const {
+    std::vector<std::string> names;
+    source_->checked(
+        H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, collect_hdf5_name<H5A_info_t>, &names),
+        "list attributes");
+    Attributes attributes;
+    for (const std::string& name : names) {
+      // A GRIB conversion leaves dozens of these on each variable, and they mean nothing here.
+      if (name == "REFERENCE_LIST" || name.starts_with("GRIB_")) continue;
+      const Hdf5Id attribute(
+          source_->checked(H5Aopen(object, name.c_str(), H5P_DEFAULT), "read attribute " + name));
+      if (name == "DIMENSION_LIST") {
+        scales = attached_scales(attribute);
+      } else {
+        attributes.all[name] = read_hdf5_attribute(attribute);
+      }
+    }
+    return attributes;
+  }
+
+  void scan_group(hid_t group, const std::string& prefix) {
+    if (std::count(prefix.begin(), prefix.end(), '/') > 16 || ++groups_ > 10000) {
+      reject_damaged(file_.name, "its groups nest without end");
+    }
+    std::vector<std::string> names;
+    if (H5Literate(group, H5_INDEX_CRT_ORDER, H5_ITER_INC, nullptr, collect_hdf5_name<H5L_info_t>, &names) <
+        0) {
+      names.clear();
+      source_->checked(
+          H5Literate(group, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect_hdf5_name<H5L_info_t>, &names),
+          "list variables");
+    }
+    for (const std::string& name : names) {
+      const Hdf5Id object(source_->checked(H5Oopen(group, name.c_str(), H5P_DEFAULT), "open " + name));
+      if (H5Iget_type(object) == H5I_GROUP) scan_group(object, prefix + name + "/");
+      if (H5Iget_type(object) == H5I_DATASET) scan_dataset(object, prefix, name);
+    }
+  }
+
+  void scan_dataset(hid_t dataset, const std::string& prefix, const std::string& name) {
+    constexpr std::string_view renamed = "_nc4_non_coord_";
+    Found found{{.name = prefix + name.substr(name.starts_with(renamed) ? renamed.size() : 0)}};
+    const Attributes& attributes = found.array.attributes = read_attributes(dataset, found.scales);
+    if (attributes.text("CLASS") == "DIMENSION_SCALE") {
+      hobj_ref_t self = 0;
+      source_->checked(H5Rcreate(&self, dataset, ".", H5R_OBJECT, -1), "refer to " + name);
+      scale_names_[self] = prefix + name;
+      if (const auto id = attributes.number("_Netcdf4Dimid")) numbered_names_[*id] = prefix + name;
+      if (attributes.text("NAME").starts_with("This is a netCDF dimension but not")) return;
+      found.scales = {self};
+    }
+    attach_hdf5_values(source_, prefix + name, dataset, found.array);
+    found_.push_back(std::move(found));
+  }
+
+  void name_dimensions(Found& found) {
+    RawArray& array = found.array;
+    const std::vector<double> numbers = array.attributes.numbers("_Netcdf4Coordinates");
+    for (std::size_t axis = 0; axis < array.shape.size(); ++axis) {
+      std::string name = axis < found.scales.size() ? scale_names_[found.scales[axis]] : "";
+      if (name.empty() && axis < numbers.size()) name = numbered_names_[numbers[axis]];
+      array.dimensions.push_back(name.empty() ? unnamed_dimension(array, axis) : name);
+    }
+  }
+
+  std::shared_ptr<const Hdf5Source> source_;
+  RawFile file_;
+  std::vector<Found> found_;
+  std::map<hobj_ref_t, std::string> scale_names_;
+  std::map<double, std::string> numbered_names_;
+  std::size_t groups_ = 0;
+};
+
+}  // namespace
+
+void require_openable_hdf5(const std::shared_ptr<const InputFile>& file) {
+  Hdf5Source(file).with_object("/", [](hid_t) {});
+}
+
+RawFile open_netcdf4(const std::shared_ptr<const InputFile>& file) {
+  return Netcdf4Scanner(file).scan();
+}
+
+}  // namespace ensign

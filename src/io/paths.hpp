@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace ensign {
+
+bool is_url(const std::string& path);
+
+/// A path, or the matches of a glob with numbers in their order (run2 before run10). Rejects no match.
+std::vector<std::string> expand_glob(const std::string& pattern);
+
+/// The files, Zarr stores and URLs that these name, directories and globs expanded.
+std::vector<std::string> data_paths(const std::vector<std::string>& arguments);
+
+}  // namespace ensign

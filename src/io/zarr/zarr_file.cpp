@@ -1,0 +1,190 @@
+#include "io/zarr/zarr_file.hpp"
+
+#include <cstring>
+
+#include "core/error.hpp"
+#include "io/limits.hpp"
+#include "io/raw/boxes.hpp"
+#include "io/raw/cache.hpp"
+#include "io/raw/scratch_bytes.hpp"
+#include "io/zarr/metadata.hpp"
+
+namespace ensign {
+namespace {
+
+void undo_delta(std::span<std::byte> bytes, Element type) {
+  with_element_type(type, [&]<class Stored>(Stored) {
+    if constexpr (std::is_arithmetic_v<Stored>) {
+      // Integer differences wrap round, which only unsigned sums may do.
+      using Sum = typename std::conditional_t<std::is_integral_v<Stored>, std::make_unsigned<Stored>,
+                                              std::type_identity<Stored>>::type;
+      Sum sum = 0;
+      for (std::size_t at = 0; at < bytes.size(); at += sizeof sum) {
+        Sum step = 0;
+        std::memcpy(&step, &bytes[at], sizeof step);
+        sum += step;
+        std::memcpy(&bytes[at], &sum, sizeof sum);
+      }
+    }
+  });
+}
+
+// A count, then each string after its length, all lengths in four bytes.
+std::vector<std::string> split_variable_strings(std::string_view bytes) {
+  std::vector<std::string> strings;
+  for (std::size_t at = 4; at + 4 <= bytes.size();) {
+    std::uint32_t length = 0;
+    std::memcpy(&length, &bytes[at], 4);
+    strings.emplace_back(bytes.substr(at + 4, length));
+    at += std::size_t{4} + length;
+  }
+  return strings;
+}
+
+class ZarrReader {
+ public:
+  ZarrReader(std::shared_ptr<const ZarrStore> store, ZarrArray metadata)
+      : store_(std::move(store)),
+        metadata_(std::move(metadata)),
+        array_(metadata_.array),
+        layout_{
+            array_.chunk, metadata_.order, metadata_.fill, store_->is_remote(),
+            [this](const Extents& index, std::span<std::byte> out) { return load(index, out).has_value(); }} {
+  }
+  ZarrReader(const ZarrReader&) = delete;
+  ZarrReader& operator=(const ZarrReader&) = delete;
+  ~ZarrReader() { decoded_cache().drop_all(this); }
+
+  void read(const Box& box, std::byte* out) const { read_chunked(layout_, box, out); }
+
+  [[nodiscard]] std::vector<std::string> read_strings() const {
+    const std::size_t width = metadata_.item_bytes;
+    const std::size_t most = std::min(most_steps, most_metadata_bytes / width);
+    const std::size_t count = checked_size(array_.shape, most, store_->name(), array_.name);
+    if (metadata_.strings == ZarrStrings::variable) return read_variable_strings(count);
+    std::string bytes(count * width, '\0');
+    read(whole_box(array_.shape), reinterpret_cast<std::byte*>(bytes.data()));
+    // The strings that ensign interprets are ASCII, which is the low byte of UTF-32.
+    const std::size_t step = metadata_.strings == ZarrStrings::utf32 ? 4 : 1;
+    std::vector<std::string> strings(count);
+    for (std::size_t at = array_.big_endian ? step - 1 : 0; at < bytes.size(); at += step)
+      strings[at / width] += bytes[at];
+    for (std::string& string : strings) string = unpadded(string);
+    return strings;
+  }
+
+ private:
+  struct Place {
+    std::string key;
+    std::optional<ByteRange> range;
+  };
+
+  [[nodiscard]] std::vector<std::string> read_variable_strings(std::size_t count) const {
+    if (array_.shape.size() > 1) return std::vector<std::string>(count);
+    const std::size_t per_chunk = std::min(volume(array_.chunk), count);
+    std::vector<std::string> strings;
+    while (strings.size() < count) {
+      const ScratchBytes bytes(std::min(4096 + 256 * volume(array_.chunk), most_metadata_bytes));
+      const std::size_t size =
+          load(Extents(array_.shape.size(), strings.size() / per_chunk), bytes.span()).value_or(0);
+      std::vector<std::string> part =
+          split_variable_strings({reinterpret_cast<const char*>(bytes.data()), size});
+      part.resize(std::min(per_chunk, count - strings.size()));
+      strings.insert(strings.end(), part.begin(), part.end());
+    }
+    return strings;
+  }
+
+  [[nodiscard]] std::string key_of(const Extents& index) const {
+    std::string key = metadata_.keys_begin_with_c ? "c" : "";
+    for (const std::size_t place : index) {
+      if (!key.empty()) key += metadata_.key_separator;
+      key += std::to_string(place);
+    }
+    return metadata_.key_prefix + (key.empty() ? "0" : key);
+  }
+
+  // The bytes written; absent where the store has no such object.
+  [[nodiscard]] std::optional<std::size_t> fetch_decoded(const Place& place,
+                                                         std::span<const CodecStep> codecs,
+                                                         std::span<std::byte> out, bool must_fill) const {
+    // A second try gets past a damaged copy in the cache, or an error page that a proxy sent as success.
+    for (int tries = store_->is_remote() ? 2 : 1; tries > 0; --tries) {
+      const std::optional<std::string> stored =
+          store_->chunk(place.key, place.range, most_encoded_bytes(out.size()));
+      if (!stored) return {};
+      const std::optional<std::size_t> size = decode_all(codecs, std::as_bytes(std::span(*stored)), out);
+      if (size && (!must_fill || *size == out.size())) return size;
+      store_->forget(place.key, place.range);
+    }
+    reject_damaged(store_->name(),
+                   fmt::format("chunk {} is truncated or corrupt: it doesn't decode to {} bytes", place.key,
+                               out.size()));
+  }
+
+  // Offset and length of each chunk; empty for a shard that was never written.
+  [[nodiscard]] std::vector<std::uint64_t> read_shard_index(const ZarrShards& shards,
+                                                            const std::string& key) const {
+    std::vector<std::uint64_t> index(2 * volume(shards.chunks));
+    const std::span<std::byte> bytes = std::as_writable_bytes(std::span(index));
+    ByteRange range{.length = bytes.size() + 4 * shards.index_codecs.size()};
+    if (!shards.index_at_end) range.offset = 0;
+    if (!fetch_decoded({key, range}, shards.index_codecs, bytes, true)) return {};
+    for (std::uint64_t& entry : index) entry = shards.index_is_big_endian ? __builtin_bswap64(entry) : entry;
+    return index;
+  }
+
+  [[nodiscard]] std::optional<Place> place_of(const Extents& index) const {
+    if (!metadata_.shards) return Place{key_of(index)};
+    const ZarrShards& shards = *metadata_.shards;
+    Extents shard = index;
+    Extents within = index;
+    for (std::size_t axis = 0; axis < index.size(); ++axis) {
+      shard[axis] /= shards.chunks[axis];
+      within[axis] %= shards.chunks[axis];
+    }
+    const std::string key = key_of(shard);
+    const auto entries = decoded_cache().get(
+        this, offset_of(shard, strides_of(array_.shape, 1)), 256 + 16 * volume(shards.chunks),
+        [&] { return std::make_shared<std::vector<std::uint64_t>>(read_shard_index(shards, key)); });
+    const std::size_t at = offset_of(within, strides_of(shards.chunks, 2));
+    if (entries->empty() || ((*entries)[at] == UINT64_MAX && (*entries)[at + 1] == UINT64_MAX)) return {};
+    return Place{key, ByteRange{(*entries)[at], (*entries)[at + 1]}};
+  }
+
+  [[nodiscard]] std::optional<std::size_t> load(const Extents& index, std::span<std::byte> out) const {
+    if (!metadata_.unsupported.empty()) {
+      reject(store_->name(),
+             fmt::format("{} needs {}, which ensign doesn't have", array_.name, metadata_.unsupported),
+             "Rewrite it with blosc, zstd, gzip, zlib, lz4 or no compression");
+    }
+    const std::optional<Place> place = place_of(index);
+    if (!place) return {};
+    const auto size =
+        fetch_decoded(*place, metadata_.codecs, out, metadata_.strings != ZarrStrings::variable);
+    if (size && metadata_.is_delta_coded) undo_delta(out, array_.type);
+    return size;
+  }
+
+  std::shared_ptr<const ZarrStore> store_;
+  ZarrArray metadata_;
+  const RawArray& array_;
+  ChunkedLayout layout_;
+};
+
+}  // namespace
+
+RawFile open_zarr(const std::shared_ptr<ZarrStore>& store) {
+  ZarrHierarchy hierarchy = read_zarr_metadata(*store);
+  RawFile file{store->name(), fmt::format("Zarr v{}", hierarchy.version), std::move(hierarchy.attributes)};
+  for (ZarrArray& metadata : hierarchy.arrays) {
+    RawArray& array = file.arrays.emplace_back(metadata.array);
+    metadata.array.attributes = {};
+    const auto reader = std::make_shared<const ZarrReader>(store, std::move(metadata));
+    array.read = [reader](const Box& box, std::byte* out) { reader->read(box, out); };
+    array.read_strings = [reader] { return reader->read_strings(); };
+  }
+  return file;
+}
+
+}  // namespace ensign
