@@ -21,6 +21,7 @@ include(cmake/Targets.cmake)
 
 add_subdirectory(src)
 add_subdirectory(examples/swm)
+add_subdirectory(benchmarks/consistency)
 include(cmake/Install.cmake)
 if(ENSIGN_TESTS)
   enable_testing()

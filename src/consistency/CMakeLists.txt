@@ -1,14 +1,19 @@
 ensign_part(consistency SOURCES
+  calibration.cpp
+  cell_plan.cpp
+  cell_verdicts.cpp
   classic.cpp
   decomposition.cpp
   distributions.cpp
   exact.cpp
   moments.cpp
+  normality.cpp
   pool.cpp
+  rank_tests.cpp
   shifts.cpp
   subset_statistics.cpp
   subsets.cpp
   wild_runs.cpp
   yardstick.cpp
   LIBRARIES Eigen3::Eigen Boost::headers)
-target_compile_options(ensign_consistency PRIVATE -fopenmp-simd)
+target_compile_options(ensign_consistency PRIVATE -fopenmp-simd $<$<CONFIG:Release>:-O3>)

@@ -15,7 +15,6 @@
 namespace ensign {
 namespace {
 
-constexpr std::string_view exact_rule = "the exact rule";
 constexpr std::size_t least_runs_for_spread = 5;
 /// The share of alpha that the guard against wild runs aims to stay within.
 constexpr double guard_share = 0.05;
@@ -149,7 +148,7 @@ void require_testable(const Matrix& reference, const Matrix& candidate, double a
   for (std::size_t member = 1; member < reference.rows(); ++member) {
     if (!std::ranges::equal(reference.row(member), reference.row(0))) return;
   }
-  reject(exact_rule, "no feature varies among the reference's members",
+  reject("the exact rule", "no feature varies among the reference's members",
          "Perturb the members, with an amplitude that their precision can hold");
 }
 
@@ -198,7 +197,7 @@ double smallest_p_value(std::size_t members, std::size_t runs) {
   return std::min(1.0, (members == runs ? 2 : 1) / combinations(members + runs, runs));
 }
 
-void require_enough_runs(std::size_t members, std::size_t runs, double alpha) {
+void require_enough_runs(std::size_t members, std::size_t runs, double alpha, std::string_view where) {
   require_valid_alpha(alpha);
   constexpr std::size_t least_members = 3;
   const auto enough = [alpha](std::size_t n, std::size_t k) {
@@ -206,7 +205,7 @@ void require_enough_runs(std::size_t members, std::size_t runs, double alpha) {
   };
   if (enough(members, runs)) return;
   if (members < least_members) {
-    reject(exact_rule, fmt::format("a reference of {} has no spread to judge by", counted(members, "member")),
+    reject(where, fmt::format("a reference of {} has no spread to judge by", counted(members, "member")),
            "Use 30 members or more");
   }
   std::size_t more_runs = runs + 1;
@@ -217,7 +216,7 @@ void require_enough_runs(std::size_t members, std::size_t runs, double alpha) {
     while (!enough(more_members, runs)) ++more_members;
     remedy += fmt::format(", or at least {} members with {}", more_members, counted(runs, "run"));
   }
-  reject(exact_rule,
+  reject(where,
          fmt::format(
              "with {} members and {} the smallest possible p-value is {:.3g}, above alpha {}, so the test "
              "could never fail",

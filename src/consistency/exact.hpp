@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "core/matrix.hpp"
@@ -83,6 +84,7 @@ std::vector<FeatureShift> feature_shifts(const Matrix& reference, const Matrix& 
 /// 1 / C(members + runs, runs); twice that for equal counts, where a subset ties with its complement.
 double smallest_p_value(std::size_t members, std::size_t runs);
 /// The rejection that `exact_test` would make of these counts, for use before any model has run.
-void require_enough_runs(std::size_t members, std::size_t runs, double alpha);
+void require_enough_runs(std::size_t members, std::size_t runs, double alpha,
+                         std::string_view where = "the exact rule");
 
 }  // namespace ensign

@@ -36,11 +36,11 @@ std::vector<Moved> moves_of(const std::vector<Moments>& reference, const Matrix&
 /// One-sided confidence bounds on the size of a feature's shift, each missed with probability `tail`.
 class ShiftBounds {
  public:
-  ShiftBounds(std::size_t members, std::size_t runs, double tail)
-      : usual_margin_(student_beyond(tail, real(members - 1)) *
+  ShiftBounds(std::size_t members, std::size_t runs, bool noisy, double tail)
+      : noisy_(noisy),
+        usual_margin_(student_beyond(tail, real(members - 1)) *
                       std::sqrt(1 / real(members) + 1 / real(runs))),
         margin_per_spread_(student_beyond(tail, real(runs - 1)) / std::sqrt(real(runs))),
-        plausible_spread_(std::sqrt(chi_squared_beyond(tail / 10, real(runs - 1)) / real(runs - 1))),
         sigma_too_small_(1 - std::sqrt(chi_squared_beyond(1 - tail, real(members - 1)) / real(members - 1))),
         sigma_too_large_(std::sqrt(chi_squared_beyond(tail, real(members - 1)) / real(members - 1)) - 1) {}
 
@@ -50,10 +50,9 @@ class ShiftBounds {
   [[nodiscard]] double wide_margin(const Moved& moved) const {
     return std::max(usual_margin_, margin_per_spread_ * moved.spread);
   }
-  /// Pays for the runs' few degrees of freedom only where they show that they spread more.
+  /// Pays for the runs' few degrees of freedom only in a noisy build.
   [[nodiscard]] double margin(const Moved& moved) const {
-    return moved.spread > plausible_spread_ ? wide_margin(moved)
-                                            : usual_margin_ * std::max(1.0, moved.spread);
+    return noisy_ ? wide_margin(moved) : usual_margin_ * std::max(1.0, moved.spread);
   }
   // The error of the means and that of the reference's sigma are independent, and add in squares.
   [[nodiscard]] double high(const Moved& moved) const {
@@ -64,9 +63,9 @@ class ShiftBounds {
   }
 
  private:
+  bool noisy_;
   double usual_margin_;
   double margin_per_spread_;
-  double plausible_spread_;
   double sigma_too_small_;
   double sigma_too_large_;
 };
@@ -78,15 +77,23 @@ double largest_over(const std::vector<Moved>& moves, Value value) {
   return largest;
 }
 
+/// Whether the runs spread more than members would, in any feature.
+bool is_noisy(const std::vector<Moved>& moves, std::size_t runs) {
+  const double degrees = real(runs - 1);
+  const double plausible = std::sqrt(chi_squared_beyond(0.01 / real(moves.size()), degrees) / degrees);
+  return largest_over(moves, [](const Moved& moved) { return moved.spread; }) > plausible;
+}
+
 /// The upper bound needs no allowance for the number of features: it holds if the truly largest one's does.
 /// The lower bound allows for those that could be the largest.
 LargestShift largest_shift(const std::vector<Moved>& moves, std::size_t members, std::size_t runs) {
-  const ShiftBounds single(members, runs, bound_tail);
-  const ShiftBounds all(members, runs, bound_tail / real(moves.size()));
+  const bool noisy = is_noisy(moves, runs);
+  const ShiftBounds single(members, runs, noisy, bound_tail);
+  const ShiftBounds all(members, runs, noisy, bound_tail / real(moves.size()));
   const double surely_reached = largest_over(moves, [&](const Moved& moved) { return all.low(moved); });
   const auto contenders =
       std::ranges::count_if(moves, [&](const Moved& moved) { return single.high(moved) >= surely_reached; });
-  const ShiftBounds contending(members, runs, bound_tail / static_cast<double>(contenders));
+  const ShiftBounds contending(members, runs, noisy, bound_tail / static_cast<double>(contenders));
 
   const auto largest =
       std::ranges::max_element(moves, {}, [](const Moved& moved) { return std::abs(moved.shift); });
@@ -131,9 +138,9 @@ YardstickResult weigh_against_yardstick(const Matrix& reference, const Matrix& c
 
   constexpr double rare = 0.005;
   const double moved_by_chance =
-      ShiftBounds(members, candidate.rows(), rare / 2 / real(columns)).usual_margin();
-  const ShiftBounds of_candidate(members, candidate.rows(), bound_tail);
-  const ShiftBounds of_yardstick(members, yardstick.rows(), bound_tail);
+      ShiftBounds(members, candidate.rows(), false, rare / 2 / real(columns)).usual_margin();
+  const ShiftBounds of_candidate(members, candidate.rows(), is_noisy(moves, candidate.rows()), bound_tail);
+  const ShiftBounds of_yardstick(members, yardstick.rows(), is_noisy(accepted, yardstick.rows()), bound_tail);
   for (std::size_t column = 0; column < columns; ++column) {
     // Within one feature the error of sigma cancels.
     const double moved = std::abs(moves[column].shift);

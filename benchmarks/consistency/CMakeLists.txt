@@ -1,0 +1,11 @@
+function(consistency_benchmark name)
+  add_executable(${name} ${ARGN})
+  ensign_configure(${name})
+  target_link_libraries(${name} PRIVATE ensign::ensign ensign_headers)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmarks)
+endfunction()
+
+consistency_benchmark(rules_table rules_table.cpp)
+if(ENSIGN_HAS_CUDA)
+  consistency_benchmark(cell_rates cell_rates.cu)
+endif()

@@ -1,0 +1,14 @@
+if(ENSIGN_HAS_CUDA)
+  set(gpu_back_end cuda_counter.cu)
+else()
+  set(gpu_back_end no_cuda_counter.cpp)
+endif()
+
+ensign_part(cells SOURCES
+  cell_counter.cpp
+  cpu_counter.cpp
+  ${gpu_back_end})
+target_compile_options(ensign_cells PRIVATE
+  $<$<COMPILE_LANGUAGE:CXX>:-fopenmp-simd>
+  $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-O3>
+  $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)

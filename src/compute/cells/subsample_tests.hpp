@@ -1,0 +1,159 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <cstdlib>
+#include <vector>
+
+#include "compute/cells/cell_counter.hpp"
+#include "compute/cells/sorted_cells.hpp"
+
+namespace ensign {
+
+/// The Mann-Whitney tests of one cell, a subsample to a vector lane. The cell is sorted once: a running count
+/// of each subsample's reference members then gives every other member's share of U.
+class SubsampleTests {
+ public:
+  explicit SubsampleTests(const CellPlan& plan)
+      : plan_(plan),
+        picks_(plan.batches() * plan.members()),
+        in_order_(plan.reference + 1),
+        references_(plan.members()),
+        picked_below_(plan.reference + 1) {
+    for (std::size_t index = 0; index < plan.picks.size(); ++index) {
+      picks_[index / subsample_batch].lanes[index % subsample_batch] = plan.picks[index];
+    }
+  }
+
+  /// Adds the rejections in one lane of `sorted` to `result` and to `counts`.
+  template <class Value>
+  void run(const SortedCells<Value>& sorted, std::size_t lane, CellResult& result, CellCounts& counts) {
+    std::size_t references = 0;
+    for (std::size_t place = 0; place < sorted.places.size(); ++place) {
+      const auto member = static_cast<std::size_t>(sorted.places[place].member[lane]);
+      references_[member] = {static_cast<std::uint16_t>(tally::reference(sorted.bounds[place].below[lane])),
+                             static_cast<std::uint16_t>(tally::reference(sorted.bounds[place].upto[lane]))};
+      in_order_[references] = static_cast<std::uint16_t>(member);
+      references += member < plan_.reference ? 1 : 0;
+    }
+    const std::size_t first_control = plan_.reference + plan_.candidate;
+    for (std::size_t batch = 0; batch < plan_.batches(); ++batch) {
+      const Row* picks = &picks_[batch * plan_.members()];
+      const std::size_t first = batch * subsample_batch;
+      const std::size_t live = std::min(subsample_batch, plan_.subsamples - first);
+      count_picked_references(picks);
+      const auto test = [&](Group group, std::uint64_t* totals) {
+        if (sorted.tied[lane] == 0) return count_untied(twice_u<false>(picks, group), live, totals);
+        return count_tied(twice_u<true>(picks, group), tie_terms(sorted, lane, picks, group), live, totals);
+      };
+      result.candidate += test({plan_.reference, first_control}, &counts.candidate[first]);
+      result.control += test({first_control, plan_.members()}, &counts.control[first]);
+    }
+  }
+
+ private:
+  struct alignas(64) Row {
+    std::array<std::uint16_t, subsample_batch> lanes{};
+  };
+  using TieTerms = std::array<std::uint32_t, subsample_batch>;
+  /// How many reference members lie below a member, and how many up to and including its value.
+  struct References {
+    std::uint16_t below;
+    std::uint16_t upto;
+  };
+  struct Group {
+    std::size_t first;
+    std::size_t end;
+  };
+
+  void count_picked_references(const Row* picks) {
+    for (std::size_t place = 0; place < plan_.reference; ++place) {
+      const Row& picked = picks[in_order_[place]];
+      const Row& before = picked_below_[place];
+      Row& after = picked_below_[place + 1];
+#pragma omp simd
+      for (std::size_t lane = 0; lane < subsample_batch; ++lane)
+        after.lanes[lane] = before.lanes[lane] - picked.lanes[lane];
+    }
+  }
+
+  template <bool tied>
+  Row twice_u(const Row* picks, Group group) const {
+    Row sums;
+    for (std::size_t member = group.first; member < group.end; ++member) {
+      const Row& below = picked_below_[references_[member].below];
+      const Row& upto = tied ? picked_below_[references_[member].upto] : below;
+      const Row& picked = picks[member];
+      for (std::size_t lane = 0; lane < subsample_batch; ++lane) {
+        sums.lanes[lane] += (below.lanes[lane] + upto.lanes[lane]) & picked.lanes[lane];
+      }
+    }
+    return sums;
+  }
+
+  template <class Value>
+  TieTerms tie_terms(const SortedCells<Value>& sorted, std::size_t cell, const Row* picks,
+                     Group group) const {
+    TieTerms terms{};
+    for (std::size_t first = 0, end = 0; first < sorted.places.size(); first = end) {
+      const std::int32_t upto = sorted.bounds[first].upto[cell];
+      end = tally::members(upto);
+      if (end - first == 1) continue;
+      Row equal = picked_below_[tally::reference(upto)];
+      for (std::size_t place = first; place < end; ++place) {
+        const auto member = static_cast<std::size_t>(sorted.places[place].member[cell]);
+        // The first row of counts is all zeros: adding it is quicker than a branch that cannot be foreseen.
+        const Row& picked = member - group.first < group.end - group.first ? picks[member] : picked_below_[0];
+        for (std::size_t lane = 0; lane < subsample_batch; ++lane) equal.lanes[lane] -= picked.lanes[lane];
+      }
+      const Row& below = picked_below_[tally::reference(sorted.bounds[first].below[cell])];
+      for (std::size_t lane = 0; lane < subsample_batch; ++lane) {
+        const std::uint32_t count = static_cast<std::uint16_t>(equal.lanes[lane] - below.lanes[lane]);
+        terms[lane] += count * (count * count - 1);
+      }
+    }
+    return terms;
+  }
+
+  [[nodiscard]] std::int32_t middle() const {
+    return static_cast<std::int32_t>(plan_.subsample_size * plan_.subsample_size);
+  }
+
+  std::uint32_t count_untied(const Row& sums, std::size_t live, std::uint64_t* totals) const {
+    const std::int32_t centre = middle();
+    const auto critical = static_cast<std::int32_t>(plan_.untied_critical);
+    std::uint32_t rejections = 0;
+#pragma omp simd reduction(+ : rejections)
+    for (std::size_t lane = 0; lane < live; ++lane) {
+      const std::uint32_t rejects = std::abs(sums.lanes[lane] - centre) >= critical ? 1 : 0;
+      totals[lane] += rejects;
+      rejections += rejects;
+    }
+    return rejections;
+  }
+
+  std::uint32_t count_tied(const Row& sums, const TieTerms& terms, std::size_t live,
+                           std::uint64_t* totals) const {
+    const std::int32_t centre = middle();
+    const std::uint32_t critical = plan_.untied_critical;
+    const std::uint32_t* least_ties = plan_.least_ties.data();
+    std::uint32_t rejections = 0;
+    for (std::size_t lane = 0; lane < live; ++lane) {
+      const auto size = static_cast<std::uint32_t>(std::abs(sums.lanes[lane] - centre));
+      const std::uint32_t rejects =
+          static_cast<std::uint32_t>(terms[lane] >= least_ties[size]) |
+          (static_cast<std::uint32_t>(terms[lane] == 0) & static_cast<std::uint32_t>(size >= critical));
+      totals[lane] += rejects;
+      rejections += rejects;
+    }
+    return rejections;
+  }
+
+  const CellPlan& plan_;
+  std::vector<Row> picks_;
+  std::vector<std::uint16_t> in_order_;  // the reference's members, ascending
+  std::vector<References> references_;   // by member
+  std::vector<Row> picked_below_;        // by place in `in_order_`: each subsample's picks before it
+};
+
+}  // namespace ensign
