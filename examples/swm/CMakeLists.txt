@@ -1,4 +1,5 @@
 add_library(swm STATIC
+  analysis.cpp
   bugs.cpp
   cpu.cpp
   diagnostics.cpp
@@ -16,7 +17,7 @@ else()
 endif()
 ensign_configure(swm)
 # The loops are written for the vectoriser, and are too slow to use without it.
-target_compile_options(swm PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O3;-fopenmp-simd>")
+target_compile_options(swm PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O3> PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-fopenmp-simd>)
 target_include_directories(swm PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(swm PUBLIC ensign::ensign ensign_headers)
 

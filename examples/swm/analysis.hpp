@@ -15,4 +15,9 @@ struct Analysis {
   std::optional<double> level;  // hPa
 };
 
+/// Balances the vorticity in a file, or failing that its wind. `time` and `level` pick a field where the file
+/// has such an axis, and only label it where it has none.
+Analysis read_analysis(const Sphere& sphere, const std::string& path, std::optional<ensign::DateTime> time,
+                       std::optional<double> level);
+
 }  // namespace swm

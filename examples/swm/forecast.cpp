@@ -70,6 +70,10 @@ Analysis initial_state(const Sphere& sphere, const Options& options) {
   if (!start && !options.start.empty()) {
     ensign::reject("--start " + options.start, "not a time", "Write it as in 2025-12-01T00:00:00Z");
   }
+  if (!options.init.empty()) {
+    ensign::protect_input(options.init, options.out);
+    return read_analysis(sphere, options.init, start, options.level);
+  }
   if (options.initial_case == "williamson2") return {williamson2(sphere), start, options.level};
   const auto variant = ensign::elapsed(default_start, start.value_or(default_start)).count();
   return {unstable_jet(sphere, variant), start, options.level};

@@ -22,8 +22,11 @@ void add_flags(CLI::App& app, swm::Options& options) {
   app.add_option("--output-every", options.output_every,
                  "Also write hour 0, and each multiple of this many hours");
 
+  auto* init =
+      app.add_option("--init", options.init, "Start from the vorticity or wind in this file or store");
   app.add_option("--case", options.initial_case, "A built-in initial state")
-      ->check(CLI::IsMember({"jet", "williamson2"}));
+      ->check(CLI::IsMember({"jet", "williamson2"}))
+      ->excludes(init);
   app.add_option("--start", options.start, "The initial time, such as 2025-12-01T00:00:00Z");
   app.add_option("--level", options.level, "The pressure level to start from, in hPa");
   app.add_option("--seed", options.seed, "The seed of the perturbation");

@@ -1,0 +1,6 @@
+ensign_tests(swm SOURCES
+  dynamics_test.cpp
+  program_test.cpp
+  transform_test.cpp
+  LIBRARIES swm)
+add_dependencies(swm_tests ensign-swm)
