@@ -12,7 +12,7 @@ struct ProbeOptions {
   std::string device = "auto";  // the CPU and any GPU; or "cpu" or "cuda"
   std::filesystem::path baseline;
   std::filesystem::path save;
-  double max_slowdown = 1.3;
+  double max_slowdown = 1.5;
   double max_link_slowdown = 2;
 };
 

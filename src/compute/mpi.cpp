@@ -12,10 +12,10 @@ namespace {
 
 Place place;
 
-void await(MPI_Request& request) {
+void sleep_until_done(MPI_Request request) {
   using namespace std::chrono_literals;
   const auto began = std::chrono::steady_clock::now();
-  for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && done == 0;) {
+  for (int done = 0; MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && done == 0;) {
     const auto waited = std::chrono::steady_clock::now() - began;
     if (waited > 200us) std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / 50, 10ms));
   }
@@ -44,7 +44,8 @@ std::vector<std::string> all_gather(const std::string& mine) {
   std::vector<std::uint64_t> sizes(place.count);
   MPI_Request request{};
   MPI_Iallgather(&size, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, MPI_COMM_WORLD, &request);
-  await(request);
+  sleep_until_done(request);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
 
   // In rounds, since MPI counts in int.
   const std::uint64_t piece = (std::uint64_t{16} << 20U) / place.count;
