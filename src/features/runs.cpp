@@ -1,40 +1,16 @@
 #include "features/runs.hpp"
 
-#include <glob.h>
-
-#include <algorithm>
-#include <filesystem>
 #include <utility>
 
 #include "core/error.hpp"
+#include "io/paths.hpp"
 
 namespace ensign {
-namespace {
-
-bool is_glob(const std::string& argument) {
-  std::error_code ignored;
-  return argument.find_first_of("*?[") != std::string::npos && argument.find("://") == std::string::npos &&
-         !std::filesystem::exists(argument, ignored);
-}
-
-std::vector<std::string> glob_matches(const std::string& pattern) {
-  glob_t found{};
-  std::vector<std::string> paths;
-  if (glob(pattern.c_str(), GLOB_NOSORT, nullptr, &found) == 0) {
-    paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  }
-  globfree(&found);
-  if (paths.empty()) reject(pattern, "no file matches this pattern", "Check the path");
-  std::sort(paths.begin(), paths.end());  // glob's own order follows the locale
-  return paths;
-}
-
-}  // namespace
 
 std::vector<std::string> run_paths(const std::vector<std::string>& arguments) {
   std::vector<std::string> paths;
   for (const auto& argument : arguments) {
-    const auto found = is_glob(argument) ? glob_matches(argument) : std::vector{argument};
+    const auto found = is_url(argument) ? std::vector{argument} : expand_glob(argument);
     paths.insert(paths.end(), found.begin(), found.end());
   }
   return paths;

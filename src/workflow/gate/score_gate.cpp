@@ -16,7 +16,7 @@ bool wants_scorecard(const ScoringConfig& scoring) {
 }
 
 std::string as_sentence(const std::string& text) {
-  return text.ends_with('.') ? text : text + ".";
+  return "Scores: " + text + (text.ends_with('.') ? "" : ".");
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "features/packing.hpp"
 #include "report/numbers.hpp"
+#include "scoring/rule.hpp"
 #include "workflow/consistency/selection.hpp"
 #include "workflow/scoring/campaign.hpp"
 
@@ -65,6 +66,7 @@ bool RunFailure::is_models_fault() const {
 Workbench::Workbench(Config config)
     : config_(std::move(config)), runner_(config_.run), selections_{selection_for(config_.test.features)} {
   selections_[0].checksums = true;
+  if (config_.scoring) check_rule(config_.scoring->rule);
   if (uses_tolerance()) selections_.push_back(tolerance_selection_for(config_.test.features));
 }
 

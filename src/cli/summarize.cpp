@@ -1,0 +1,28 @@
+#include "ensign/summarize.hpp"
+
+#include "cli/command.hpp"
+#include "cli/feature_options.hpp"
+
+namespace ensign::cli {
+
+void declare_summarize(Command& command) {
+  auto& options = command.options<SummarizeOptions>();
+  command.purpose = "Make a reference from existing output";
+  command.details =
+      "Each RUN is one member: a file, a Zarr store, or a directory of its files. A file with a member "
+      "dimension counts as that many runs. Without --time, the last output time is used.";
+  command.examples = {"ensign summarize ensemble/*.nc -o reference.nc",
+                      "ensign summarize ensemble/*.nc -o reference.nc --features rich --time 3h,6h"};
+  command.shares_work = true;
+  command.option("RUN", options.runs, "The members' output").required();
+  command.option("-o,--output FILE", options.output, "The reference to write").required();
+  declare_feature_options(command, options.features);
+  command.option("--unperturbed RUN", options.unperturbed,
+                 "Also store what the tolerance rule needs, measured from this run");
+  command.option("--format NAME", options.format, "The file's layout").choices({"ensign", "pycect"});
+  command.option("--model NAME", options.model, "Which of PyCECT's layouts; by default told from the grid")
+      .choices({"cam", "mpas"});
+  command.run = [&options] { return summarize(options); };
+}
+
+}  // namespace ensign::cli

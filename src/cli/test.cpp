@@ -1,0 +1,43 @@
+#include "ensign/test.hpp"
+
+#include "cli/command.hpp"
+#include "cli/feature_options.hpp"
+
+namespace ensign::cli {
+
+void declare_test(Command& command) {
+  auto& options = command.options<TestOptions>();
+  command.purpose = "Test whether runs come from the same model as a reference";
+  command.details =
+      "Each RUN is a perturbed run's output, or a PyCECT results file with many. Features and output times "
+      "follow the reference unless you narrow them.";
+  command.examples = {
+      "ensign test --reference reference.nc gpu/*.nc",
+      "ensign test --reference reference.nc bf16/*.nc --precision bf16 --yardstick diffusion/*.nc",
+      "ensign test --reference mpas_summary.nc results.nc --rule classic --subsets all"};
+  command.judges = true;
+  command.option("RUN", options.runs, "The runs to test").required();
+  command.option("-r,--reference FILE", options.reference, "An ensign reference or a PyCECT summary")
+      .required();
+  command.option("--rule NAME", options.rule.rule, "A permutation test, PyCECT's rule, or probtest's")
+      .choices({"exact", "classic", "tolerance"});
+  command.option("--alpha P", options.rule.alpha, "The exact rule's false-alarm rate");
+  command.option("--pcs N", options.rule.pcs, "How many components the classic rule judges");
+  command.option("--sigma M", options.rule.sigma, "The classic rule's limit on a score");
+  command.option("--yardstick RUN", options.yardstick,
+                 "Runs of a change that you accept: a smaller one passes");
+  command.flag("--strict", options.rule.strict,
+               "Hold each feature to the yardstick, not only the largest shift");
+  command
+      .option("--precision TYPE", options.precision,
+              "The runs' arithmetic, for rounding bounds; by default as stored")
+      .choices({"fp64", "fp32", "tf32", "fp16", "bf16"});
+  command.option("--subsets N", options.subsets,
+                 "Test N random subsets of the runs, or all; fail when over 10% do");
+  command.option("--subset-size K", options.subset_size, "Runs in a subset");
+  command.option("--seed N", options.rule.seed, "Seeds the random subsets");
+  declare_feature_options(command, options.features);
+  command.run = [&options] { return test(options); };
+}
+
+}  // namespace ensign::cli
