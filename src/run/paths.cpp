@@ -26,12 +26,12 @@ std::string file_stamp(const fs::path& path) {
 }  // namespace
 
 std::string safe_name(const std::string& name) {
-  std::string safe = name.substr(0, 64);
+  std::string safe = name.empty() ? "_" : name.substr(0, 64);
   for (char& letter : safe) {
     const bool plain = std::isalnum(static_cast<unsigned char>(letter)) != 0;
     if (!plain && (&letter == safe.data() || (letter != '-' && letter != '.'))) letter = '_';
   }
-  if (!name.empty() && safe == name) return safe;
+  if (safe == name) return safe;
   return fmt::format("{}-{}", safe, format_checksum(checksum(name)).substr(0, 8));
 }
 

@@ -34,6 +34,7 @@ gpu() {{ all=$(nvidia-smi --query-gpu="$1" --format=csv,noheader 2>/dev/null) &&
   echo "GPU=$(gpu name)"
   echo "driver=$(gpu driver_version)"
   env | grep -E '^(OMP_NUM_THREADS|CUDA_VISIBLE_DEVICES)='
+  echo end
 }} >{result}.part && mv {result}.part {result}
 exit $status
 )sh";

@@ -1,0 +1,9 @@
+ensign_tests(run SOURCES
+  perturb_test.cpp
+  placeholders_test.cpp
+  resume_test.cpp
+  rig.cpp
+  runner_test.cpp
+  slurm_cluster.cpp
+  slurm_test.cpp)
+add_dependencies(run_tests ensign_cli)
