@@ -53,11 +53,12 @@ Row solve_normal(const std::vector<Row>& rows, Row right) {
   return right;
 }
 
-/// A sum of terms with coefficients that are not negative or, without terms, a power of n.
+/// A sum of terms or, without terms, a power of n.
 struct Law {
   std::vector<Term> terms;
   Row coefficients;
 
+  [[nodiscard]] bool is_physical() const { return terms.empty() || std::ranges::min(coefficients) > 0; }
   [[nodiscard]] double at(double nodes) const {
     if (terms.empty()) return std::exp(coefficients[0]) * std::pow(nodes, coefficients[1]);
     return row_product(coefficients, values(nodes, 1));
@@ -87,10 +88,11 @@ struct LawFit {
   std::vector<Row> rows;
   double squares = 0;  // of the residuals of the logarithms
   double degrees = 0;
+  double most_nodes = 0;
 
-  [[nodiscard]] double variance() const {
-    return std::max(squares / std::max(degrees, 1.0), least_scatter * least_scatter);
-  }
+  [[nodiscard]] double scatter() const { return squares / std::max(degrees, 1.0); }
+  [[nodiscard]] double variance() const { return std::max(scatter(), least_scatter * least_scatter); }
+  [[nodiscard]] double student() const { return student_beyond(0.025, std::max(degrees, 1.0)); }
 };
 
 /// Gauss-Newton on the logarithms, since the noise multiplies.
@@ -108,10 +110,10 @@ std::optional<LawFit> fit_law(const std::vector<Term>& terms, const std::vector<
     }
     law.coefficients = solve_normal(fit.rows, right);
   }
-  const auto is_sound = [&](double value) { return std::isfinite(value) && (terms.empty() || value > 0); };
-  if (!std::ranges::all_of(law.coefficients, is_sound)) return {};
   for (const NodeTiming& timing : timings)
     fit.squares += std::pow(std::log(timing.seconds / law.at(timing.nodes)), 2);
+  if (!std::isfinite(fit.squares)) return {};
+  fit.most_nodes = std::ranges::max(timings, {}, &NodeTiming::nodes).nodes;
   fit.degrees = static_cast<double>(timings.size() - law.coefficients.size());
   return fit;
 }
@@ -142,33 +144,52 @@ std::vector<LawFit> fit_laws(const std::vector<NodeTiming>& timings) {
   return fits;
 }
 
+/// The errors of a sum's coefficients add, whereas those of a power's, and a run's own noise, multiply.
+std::pair<double, double> prediction_interval(const LawFit& fit, double nodes) {
+  const double seconds = fit.law.at(nodes);
+  const Row row = fit.law.values(nodes, seconds);
+  const double leverage = row_product(row, solve_normal(fit.rows, row));
+  const double noise = fit.student() * std::sqrt(fit.variance());
+  const double width = std::min(noise * std::sqrt(1 + leverage), 50.0);
+  if (fit.law.terms.empty()) return {seconds * std::exp(-width), seconds * std::exp(width)};
+  const double reach = std::abs(seconds) * width;
+  const double perfect = fit.law.at(fit.most_nodes) * std::min(1.0, fit.most_nodes / nodes);
+  return {std::max(seconds - reach, perfect * std::exp(-2 * noise)),
+          (seconds + reach) * std::exp(noise) / (1 + noise)};
+}
+
+const LawFit& closest_fit(const std::vector<LawFit>& fits) {
+  return *std::ranges::min_element(
+      fits, {}, [](const LawFit& fit) { return fit.law.is_physical() ? fit.scatter() : HUGE_VAL; });
+}
+
+/// A third term is used only where it fits significantly better than any two.
+const LawFit& simplest_adequate(const std::vector<LawFit>& fits) {
+  const LawFit& closest = closest_fit(fits);
+  const LawFit& simple = *std::ranges::min_element(fits, {}, [](const LawFit& fit) {
+    return fit.law.is_physical() && fit.law.coefficients.size() == 2 ? fit.squares : HUGE_VAL;
+  });
+  const double rounding = 1e-20;
+  return simple.squares <= closest.squares + std::pow(closest.student(), 2) * closest.scatter() + rounding
+             ? simple
+             : closest;
+}
+
 }  // namespace
 
 Projection project_scaling(const std::vector<NodeTiming>& timings, double nodes) {
   const std::vector<LawFit> fits = fit_laws(timings);
-  const LawFit& closest = *std::ranges::min_element(fits, {}, &LawFit::variance);
-  const double tolerated =
-      closest.squares +
-      std::pow(student_beyond(0.025, std::max(closest.degrees, 1.0)), 2) * closest.variance();
-
-  Projection projection{.nodes = nodes, .low = HUGE_VAL};
-  const LawFit* chosen = nullptr;
+  const Law& law = simplest_adequate(fits).law;
+  Projection projection{nodes, law.at(nodes), law.at(nodes), law.at(nodes), law.text()};
+  const LawFit& closest = closest_fit(fits);
   for (const LawFit& fit : fits) {
-    if (fit.squares > tolerated) continue;
-    // The laws come simplest first, so a third term is used only where two cannot fit.
-    if (chosen == nullptr || (fit.degrees == chosen->degrees && fit.variance() < chosen->variance()))
-      chosen = &fit;
-    const double seconds = fit.law.at(nodes);
-    const Row row = fit.law.values(nodes, seconds);
-    const double spread = std::sqrt(fit.variance() * (1 + row_product(row, solve_normal(fit.rows, row))));
-    const double factor =
-        std::exp(std::min(student_beyond(0.025, std::max(fit.degrees, 1.0)) * spread, 50.0));
-    projection.low = std::min(projection.low, seconds / factor);
-    projection.high = std::max(projection.high, seconds * factor);
+    if (fit.squares > closest.squares + std::pow(closest.student(), 2) * closest.variance()) continue;
+    const auto [low, high] = prediction_interval(fit, nodes);
+    // A cost that noise made negative may yet be real, but it never makes a run shorter.
+    if (fit.law.is_physical() || fit.law.at(nodes) > projection.seconds)
+      projection.low = std::min(projection.low, low);
+    projection.high = std::max(projection.high, high);
   }
-  const Law& law = (chosen != nullptr ? *chosen : closest).law;
-  projection.seconds = law.at(nodes);
-  projection.law = law.text();
   return projection;
 }
 

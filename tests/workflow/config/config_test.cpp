@@ -70,9 +70,11 @@ TEST_CASE("a config reads alike with a byte-order mark and CRLF, and keeps its b
   CHECK(format_time(scoring.starts.back()) == "2026-02-23T00:00:00Z");
   REQUIRE(config.builds.size() == 3);
   CHECK(config.builds[0].run.forecast_output == "out.nc");
-  CHECK((config.builds[1].run.requires_cuda && config.builds[1].optional && config.builds[1].precision == "bf16"));
+  CHECK((config.builds[1].run.requires_cuda && config.builds[1].optional &&
+         config.builds[1].precision == "bf16"));
   CHECK(config.builds[2].canary);
-  CHECK_THROWS_WITH(config.build("diffusion"), Says("ensign.toml:11: there is no build 'diffusion' to be the yardstick"));
+  CHECK_THROWS_WITH(config.build("diffusion"),
+                    Says("ensign.toml:11: there is no build 'diffusion' to be the yardstick"));
   CHECK_THROWS_WITH(config.build("gpu-bf61"), Says("Did you mean 'gpu-bf16'"));
 }
 
@@ -81,7 +83,8 @@ TEST_CASE("a fault in a config is refused with its line") {
   const std::vector<Words> cases{
       {"members", "membres", ":3: 'membres' is not a known key of [reference]. Did you mean 'members'?"},
       {"[test]", "[tests]", ":8: 'tests' is not a known table. Did you mean 'test'?"},
-      {"command = [\"...\"]", "comand = [\"...\"]", ":35: 'comand' is not a known key of [builds.a-seeded-bug]. Did you"},
+      {"command = [\"...\"]", "comand = [\"...\"]",
+       ":35: 'comand' is not a known key of [builds.a-seeded-bug]. Did you"},
       {"every_hours", "every_hour", ":16: 'every_hour' is not"},
       {"= 60", "= \"60\"", ":3: reference.members must be a whole number"},
       {"= 60", "= 1", ":3: reference.members is 1"},
@@ -95,7 +98,8 @@ TEST_CASE("a fault in a config is refused with its line") {
       {"runs = 3", "rule = 'clasic'", "Did you mean 'classic'"},
       {"\"diffusion\"", "'cpu-fp64'", ":11: test.yardstick is the reference build"},
       {"\"diffusion\"", "'a-seeded-bug'", ":11: test.yardstick is a canary"},
-      {"\"cpu-fp64\"", "'a-seeded-bug'", ":37: builds.a-seeded-bug.expect makes the reference build a canary"},
+      {"\"cpu-fp64\"", "'a-seeded-bug'",
+       ":37: builds.a-seeded-bug.expect makes the reference build a canary"},
       {"\"cpu-fp64\"", "'cpu-fp46'", ":2: reference.build cannot be"},
       {"to = 2026", "to = 2024", ":16: scoring.starts.to is before from"},
       {"[24,", "[-24,", ":17: scoring.lead_hours is -24"},
@@ -110,7 +114,8 @@ TEST_CASE("a fault in a config is refused with its line") {
       {"jobs = 1", "timer = 'took .*'", ":30: builds.gpu-bf16.timer cannot be used"},
       {"optional = true", "optional = 'yes'", ":32: builds.gpu-bf16.optional must be true or false"}};
   for (const Words& fault : cases) {
-    CHECK_THROWS_WITH(read_config(scratch.write("ensign.toml", sample_with(fault[0], fault[1]))), Says(fault[2]));
+    CHECK_THROWS_WITH(read_config(scratch.write("ensign.toml", sample_with(fault[0], fault[1]))),
+                      Says(fault[2]));
   }
   CHECK_THROWS_WITH(read_config(scratch.write("ensign.toml", "")), Says("no build"));
   CHECK_THROWS_WITH(read_config(scratch / "absent"), Says("ensign init"));

@@ -14,14 +14,16 @@ namespace {
 
 using ScalingLaw = std::function<double(double)>;
 
-const std::vector<ScalingLaw> true_laws{
-    [](double n) { return 20 + 4000 / n; }, [](double n) { return 3000 * std::pow(n, -0.85); },
-    [](double n) { return 10 + 4000 / n + 0.4 * n; }, [](double n) { return 5 + 4000 / n + 6 * std::log2(n); }};
+const std::vector<ScalingLaw> true_laws{[](double n) { return 20 + 4000 / n; },
+                                        [](double n) { return 3000 * std::pow(n, -0.85); },
+                                        [](double n) { return 10 + 4000 / n + 0.4 * n; },
+                                        [](double n) { return 5 + 4000 / n + 6 * std::log2(n); }};
 
 std::vector<NodeTiming> timed(const ScalingLaw& law, double noise, int repeats, Random& random) {
   std::vector<NodeTiming> timings;
   for (const double nodes : {2, 4, 8, 16, 32, 64}) {
-    for (int run = 0; run < repeats; ++run) timings.push_back({nodes, law(nodes) * std::exp(noise * random.normal())});
+    for (int run = 0; run < repeats; ++run)
+      timings.push_back({nodes, law(nodes) * std::exp(noise * random.normal())});
   }
   return timings;
 }
@@ -57,7 +59,8 @@ TEST_CASE("a count that is left out has no say in its own projection") {
 
 TEST_CASE("project judges a deadline by the whole interval") {
   const Scratch scratch;
-  const std::string file = scratch.write("t.csv", "nodes,seconds\n2,2030\n4,1010\n8,525\n16,268\n32,146\n64,82\n");
+  const std::string file =
+      scratch.write("t.csv", "nodes,seconds\n2,2030\n4,1010\n8,525\n16,268\n32,146\n64,82\n");
   CHECK(project({file, 128, 70}).verdict() == Verdict::pass);
   CHECK(project({file, 128, 51}).verdict() == Verdict::error);
   CHECK(project({file, 128, 40}).verdict() == Verdict::fail);
@@ -66,9 +69,10 @@ TEST_CASE("project judges a deadline by the whole interval") {
 
 TEST_CASE("timings read alike however a spreadsheet saved them") {
   const Scratch scratch;
-  for (const char* text : {"nodes,seconds\n1,90.5\n2,50\n4,30\n", "1 90.5\n 2  50\n4 30",
-                           "\xef\xbb\xbfsep=;\r\nSeconds;Nodes;note\r\n90,5;1;\"a;b\"\r\n50;2;\r\n;;\r\n30;4;\r\n",
-                           "# from sacct\nNNodes|Elapsed\n1|00:01:30.5\n2|0:50\n4|30\n"}) {
+  for (const char* text :
+       {"nodes,seconds\n1,90.5\n2,50\n4,30\n", "1 90.5\n 2  50\n4 30",
+        "\xef\xbb\xbfsep=;\r\nSeconds;Nodes;note\r\n90,5;1;\"a;b\"\r\n50;2;\r\n;;\r\n30;4;\r\n",
+        "# from sacct\nNNodes|Elapsed\n1|00:01:30.5\n2|0:50\n4|30\n"}) {
     const auto timings = read_node_timings(scratch.write("t.csv", text));
     REQUIRE(timings.size() == 3);
     CHECK((timings[0].seconds == 90.5 && timings[2].nodes == 4));

@@ -30,7 +30,9 @@ TEST_CASE("max_slowdown passes, fails, or is too noisy to judge") {
 }
 
 TEST_CASE("a deadline holds every run, not the typical one") {
-  const auto judge = [](std::vector<double> seconds) { return judge_run_times({"b", std::move(seconds), {}, 100}, {}); };
+  const auto judge = [](std::vector<double> seconds) {
+    return judge_run_times({"b", std::move(seconds), {}, 100}, {});
+  };
   CHECK(judge({60, 60, 60}).verdict() == Verdict::pass);
   CHECK_THAT(judge({60, 60, 60}).reason(), Says("margin of 40.0 s"));
   CHECK(judge({50, 70, 98}).verdict() == Verdict::error);

@@ -1,0 +1,2 @@
+ensign_tests(config SOURCES config_test.cpp init_test.cpp)
+add_dependencies(config_tests ensign_cli)
