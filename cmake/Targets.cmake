@@ -20,3 +20,13 @@ function(ensign_part name)
   target_sources(ensign PRIVATE $<TARGET_OBJECTS:ensign_${name}>)
   target_link_libraries(ensign PRIVATE ${part_LIBRARIES})
 endfunction()
+
+# For a target whose inner loops run over a fixed number of lanes, marked with `omp simd`.
+function(ensign_vectorise_lanes target)
+  # GCC would fuse two passes of the loop round them, and then gather each lane on its own: ten times slower.
+  # The second option lets clang-tidy ignore the first.
+  set(unfused --param=unroll-jam-max-unroll=0 -Wno-unused-command-line-argument)
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CXX>:-fopenmp-simd;$<$<CONFIG:Release>:-O3>>"
+    "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:${unfused}>")
+endfunction()

@@ -16,4 +16,4 @@ ensign_part(consistency SOURCES
   wild_runs.cpp
   yardstick.cpp
   LIBRARIES Eigen3::Eigen Boost::headers)
-target_compile_options(ensign_consistency PRIVATE -fopenmp-simd $<$<CONFIG:Release>:-O3>)
+ensign_vectorise_lanes(ensign_consistency)

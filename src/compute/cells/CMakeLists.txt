@@ -8,7 +8,5 @@ ensign_part(cells SOURCES
   cell_counter.cpp
   cpu_counter.cpp
   ${gpu_back_end})
-target_compile_options(ensign_cells PRIVATE
-  $<$<COMPILE_LANGUAGE:CXX>:-fopenmp-simd>
-  $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-O3>
-  $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
+ensign_vectorise_lanes(ensign_cells)
+target_compile_options(ensign_cells PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
