@@ -2,6 +2,7 @@
 
 #include <limits>
 #include <map>
+#include <numeric>
 
 #include "core/error.hpp"
 #include "grid/cell_edges.hpp"
@@ -15,6 +16,26 @@ bool same_angle(double a, double b) {
 
 bool same_angles(const std::vector<double>& a, const std::vector<double>& b) {
   return std::ranges::equal(a, b, same_angle);
+}
+
+// Calls visit(cell, overlap) for the cells under a square of `area` round a point.
+template <class Visit>
+void spread_square(const CellEdges& edges, double latitude, double longitude, double area, Visit visit) {
+  if (!(area > 0) || !std::isfinite(latitude + longitude)) return;
+  const double half_side = std::sqrt(area * 180 / std::numbers::pi) / 2;
+  const double south = std::max(-90.0, latitude - half_side);
+  const double north = std::min(90.0, latitude + half_side);
+  const double height = sine_of(north) - sine_of(south);
+  const double width = std::min(360.0, area / height);
+  const double density = area / (height * width);  // above 1 where a pole cuts the square short
+  const double middle = longitude - 360 * std::floor(longitude / 360);
+  for_each_overlap(edges.rows, south, north, [&](const Strip& row, double low, double high) {
+    const double band = density * (sine_of(high) - sine_of(low));
+    for_each_column(edges.layouts[row.layout], middle - width / 2, middle + width / 2,
+                    [&](const Strip& column, double west, double east) {
+                      visit(row.offset + column.offset, band * (east - west));
+                    });
+  });
 }
 
 }  // namespace
@@ -82,33 +103,25 @@ void Regridder::link_mesh(const Grid& source, const Grid& target) {
   method_ = Method::footprint;
   const CellEdges to(target);
   const double area = covered_area(source);
-  double total_weight = 0;
-  for (const double weight : source.weights) total_weight += weight;
-
+  const double area_per_weight = area / std::accumulate(source.weights.begin(), source.weights.end(), 0.0);
   bands_.push_back({0, 0, 1, 0});
   std::vector<Link>& links = links_.emplace_back();
-  for (std::size_t cell = 0; cell < source.cells; ++cell) {
-    const double own_area = source.weights[cell] / total_weight * area;
-    const double latitude = source.latitude(cell);
-    const double longitude = source.longitude(cell) - 360 * std::floor(source.longitude(cell) / 360);
-    if (!(own_area > 0) || !std::isfinite(latitude + longitude)) continue;
-    const double half_side = std::sqrt(own_area * 180 / std::numbers::pi) / 2;
-    const double south = std::max(-90.0, latitude - half_side);
-    const double north = std::min(90.0, latitude + half_side);
-    const double height = sine_of(north) - sine_of(south);
-    const double width = std::min(360.0, own_area / height);
-    const double density = own_area / (height * width);  // above 1 where a pole cuts the square short
-    for_each_overlap(to.rows, south, north, [&](const Strip& row, double low, double high) {
-      const double band = density * (sine_of(high) - sine_of(low));
-      for_each_column(to.layouts[row.layout], longitude - width / 2, longitude + width / 2,
-                      [&](const Strip& column, double west, double east) {
-                        links.push_back({std::uint32_t(cell), std::uint32_t(row.offset + column.offset),
-                                         band * (east - west)});
-                      });
-    });
-  }
-  // Squares don't tile a mesh exactly, so a cell well inside it may be filled only in part.
+  const auto add_links = [&](double enlarged, const auto& is_wanted) {
+    for (std::size_t cell = 0; cell < source.cells; ++cell) {
+      spread_square(to, source.latitude(cell), source.longitude(cell),
+                    enlarged * area_per_weight * source.weights[cell],
+                    [&](std::size_t other, double overlap) {
+                      if (is_wanted(other))
+                        links.push_back({std::uint32_t(cell), std::uint32_t(other), overlap});
+                    });
+    }
+  };
+  add_links(1, [](std::size_t) { return true; });
+  // Squares don't tile a mesh exactly. Where it covers the globe, larger ones fill the gaps between them.
   find_outside(target, area < sphere_area ? 0.5 : 0);
+  if (area < sphere_area || outside_.empty()) return;
+  add_links(4, [&](std::size_t cell) { return std::ranges::binary_search(outside_, cell); });
+  find_outside(target, 0);
 }
 
 void Regridder::find_outside(const Grid& target, double least_share) {
@@ -117,6 +130,7 @@ void Regridder::find_outside(const Grid& target, double least_share) {
     for (const Link& link : links_[band.links])
       filled[band.target + link.target] += band.weight * link.weight;
   }
+  outside_.clear();
   const CellEdges edges(target);
   for (const Strip& row : edges.rows) {
     const double height = sine_of(row.high) - sine_of(row.low);
@@ -125,6 +139,7 @@ void Regridder::find_outside(const Grid& target, double least_share) {
       if (filled[cell] <= least_share * height * (column.high - column.low)) outside_.push_back(cell);
     }
   }
+  std::ranges::sort(outside_);
 }
 
 template <class T>

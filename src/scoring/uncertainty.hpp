@@ -18,8 +18,8 @@ struct Uncertainty {
   [[nodiscard]] std::size_t starts_for(double distance, double risk) const;
 };
 
-/// The jackknife's variance, inflated as for an AR(2) process. benchmarks/sign_off.cpp measures how often
-/// its bounds miss.
+/// The jackknife's variance, inflated as for an AR(2) process. benchmarks/scoring/sign_off.cpp measures how
+/// often its bounds miss.
 Uncertainty uncertainty_of(const Estimate& statistic);
 
 }  // namespace ensign

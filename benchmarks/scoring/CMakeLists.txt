@@ -1,0 +1,5 @@
+add_executable(sign_off_benchmark sign_off.cpp)
+ensign_configure(sign_off_benchmark)
+target_include_directories(sign_off_benchmark PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(sign_off_benchmark PRIVATE ensign::ensign ensign_headers)
+set_target_properties(sign_off_benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmarks)

@@ -1,0 +1,39 @@
+#include "ensign/scorecard.hpp"
+
+#include "cli/scoring_options.hpp"
+
+namespace ensign::cli {
+
+void declare_scorecard(Command& command) {
+  auto& options = command.options<ScorecardOptions>();
+  SignOffRule& rule = options.rule;
+  command.purpose = "Judge whether a candidate forecasts as well as its control, season by season";
+  command.details =
+      "It passes when every headline score is shown to be within its margin, and fails when one is shown to "
+      "be "
+      "beyond. Otherwise it is inconclusive (exit status 2), and says how many starts would decide.";
+  command.examples = {
+      "ensign scorecard --control old/ --candidate new/ --truth era5.zarr --climatology clim.nc --html "
+      "card.html",
+      "ensign scorecard --control old-*.sums.nc --candidate new-*.sums.nc --require all"};
+  command
+      .option("--control PATH", options.control, "The accepted version's forecasts, or files of their sums")
+      .required();
+  command.option("--candidate PATH", options.candidate, "The new version's").required();
+  declare_scoring_options(command, options.setup);
+  command.option("--rmse-margin FRACTION", rule.rmse_margin,
+                 "The accepted relative rise of RMSE, MAE and CRPS");
+  command.option("--acc-margin DROP", rule.acc_margin, "The accepted drop of ACC");
+  command
+      .option("--headline SCORE", rule.headline,
+              "The scores that decide, as METRIC:VARIABLE:LEVEL:LEAD_HOURS:REGION; by default global RMSE "
+              "and ACC")
+      .commas();
+  command.option("--periods NAME=FROM/TO", rule.periods, "Periods in place of the four seasons").commas();
+  command
+      .option("--require PERIOD", rule.required_periods, "Periods without which the card cannot pass, or all")
+      .commas();
+  command.run = [&options] { return scorecard(options); };
+}
+
+}  // namespace ensign::cli

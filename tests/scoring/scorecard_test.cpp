@@ -1,0 +1,136 @@
+#include "scoring/margins.hpp"
+#include "scoring/simulated_scores.hpp"
+#include "support/catch.hpp"
+
+namespace ensign {
+namespace {
+
+using Outcome = Scorecard::Outcome;
+
+std::pair<Scores, Scores> drawn(const SimulatedCampaign& campaign) {
+  Random random(7);
+  return campaign.draw(random);
+}
+
+Scorecard card_of(const SimulatedCampaign& campaign, const SignOffRule& rule = {}) {
+  const auto pair = drawn(campaign);
+  return judge_scorecard(pair.first, pair.second, rule);
+}
+
+TEST_CASE("the scorecard keeps its error rates when starts are correlated") {
+  CHECK(SimulatedCampaign{.starts = 30, .fields = 1, .correlation = 0.6, .rmse_loss = 0.01}.rate(
+            Outcome::pass, {}, 1500) <= 0.05);
+  CHECK(SimulatedCampaign{.starts = 30, .correlation = 0.6}.rate(Outcome::fail, {0, 0}, 200) <= 0.05);
+  CHECK(SimulatedCampaign{.correlation = 0.6}.rate(Outcome::pass, {}, 100) >= 0.8);
+  CHECK(SimulatedCampaign{.correlation = 0.6, .rmse_loss = 0.03}.rate(Outcome::fail, {}, 30) >= 0.8);
+}
+
+TEST_CASE("a cell gives the change, and stands by its margin") {
+  const Scorecard card =
+      card_of({.fields = 1, .noise = 1e-6, .rmse_loss = 0.005, .acc_loss = 0.02, .with_acc = true});
+  REQUIRE(card.cells.size() == 3);
+  CHECK(card.cells[0].change == Approx(0.005).margin(1e-6));
+  CHECK(card.cells[0].standing == Standing::within);
+  CHECK(card.cells[0].significance == 2);
+  CHECK(card.cells[1].change == Approx(-0.02).margin(1e-6));
+  CHECK((card.cells[1].low < card.cells[1].change && card.cells[1].change < card.cells[1].high));
+  CHECK(card.outcome == Outcome::fail);
+  CHECK_THAT(card.reason, Says("ACC of v0 at 24 h (global, DJF) changes by -0.0200"));
+  CHECK(card_of({.fields = 1, .noise = 1e-6, .acc_loss = 0.02, .with_acc = true}, {.headline = {"rmse:v*"}})
+            .outcome == Outcome::pass);
+}
+
+TEST_CASE("too few starts never pass, and the estimate of those needed decides") {
+  const Scorecard nine = card_of({.starts = 9, .noise = 0});
+  CHECK(nine.outcome == Outcome::inconclusive);
+  CHECK(nine.starts_needed == 10);
+  CHECK(card_of({.starts = 1, .noise = 0}).outcome == Outcome::inconclusive);
+  const Scorecard ten = card_of({.starts = 10, .noise = 0});
+  CHECK((ten.outcome == Outcome::pass && ten.identical));
+
+  const SignOffRule one_period{.periods = {"all=2025-12-01/2035-12-01"}};
+  const Scorecard noisy = card_of({.starts = 20, .fields = 1, .noise = 0.1, .rmse_loss = -0.005}, one_period);
+  REQUIRE(noisy.outcome == Outcome::inconclusive);
+  const CardCell& cell = noisy.cells.front();
+  // The interval shrinks with the root of the starts, and somewhat more as its own width becomes known.
+  const double plain = 20 * std::pow((cell.high - cell.change) / (0.01 - cell.change), 2);
+  CHECK(double(noisy.starts_needed.value_or(0)) == Approx(0.75 * plain).epsilon(0.4));
+}
+
+TEST_CASE("each season is judged apart, and a required one must be there") {
+  auto [control, candidate] = drawn({.starts = 365, .fields = 2, .noise = 0.002});
+  CHECK(judge_scorecard(control, candidate, {.required_periods = {"all"}}).outcome == Outcome::pass);
+  for (StartSums& sums : candidate.series[1].starts) {
+    if (sums.start.month >= 6 && sums.start.month <= 8) sums.forecast.squared_error *= 1.02 * 1.02;
+  }
+  const Scorecard card = judge_scorecard(control, candidate, {});
+  CHECK(card.periods == std::vector<std::string>{"DJF", "MAM", "JJA", "SON"});
+  CHECK(card.outcome == Outcome::fail);
+  CHECK_THAT(card.reason, Says("1 of 8 headline scores") && Says("v1 at 24 h (global, JJA)"));
+
+  for (Series& series : candidate.series) series.starts.resize(182);
+  CHECK_THAT(judge_scorecard(control, candidate, {}).reason,
+             Says("the candidate has no RMSE of v0, 24 h, global in JJA"));
+  const Scorecard winter = card_of({.noise = 0}, {.required_periods = {"djf", "JJA"}});
+  CHECK(winter.outcome == Outcome::inconclusive);
+  CHECK_THAT(winter.reason, Says("JJA has no starts"));
+}
+
+TEST_CASE("neither gate passes a candidate that lacks a field or cells, or was scored otherwise") {
+  auto [control, candidate] = drawn({.fields = 2, .noise = 0, .with_acc = true});
+  CHECK(margin_gate(control, candidate, {}).passed);
+  SECTION("a field") {
+    candidate.series.pop_back();
+    CHECK_FALSE(margin_gate(control, candidate, {}).passed);
+    CHECK(judge_scorecard(control, candidate, {}).outcome == Outcome::inconclusive);
+  }
+  SECTION("cells") {
+    candidate.series[1].starts[3].forecast.coverage = 0.9999;
+    CHECK_FALSE(margin_gate(control, candidate, {}).passed);
+    CHECK(judge_scorecard(control, candidate, {}).outcome == Outcome::fail);
+  }
+  SECTION("an ACC") {
+    candidate.series[1].starts[3].forecast.squared_forecast_anomaly = 0;
+    CHECK_THAT(margin_gate(control, candidate, {}).reason, Says("is undefined"));
+    CHECK(judge_scorecard(control, candidate, {}).outcome == Outcome::fail);
+  }
+  SECTION("another truth") {
+    candidate.series[0].starts[3].forecast.squared_truth_anomaly = 1.001;
+    CHECK_THROWS_WITH(margin_gate(control, candidate, {}),
+                      Says("the truth, the climatology or the region differs"));
+    CHECK_THROWS_WITH(judge_scorecard(control, candidate, {}), Says("cannot be compared"));
+  }
+  SECTION("other starts") {
+    candidate.series[0].starts.pop_back();
+    CHECK_THAT(setup_difference(control, candidate), Says("the starts differ"));
+    CHECK_THAT(judge_scorecard(control, candidate, {}).notes.front(),
+               Says("1 start missing from the candidate"));
+  }
+}
+
+TEST_CASE("the margin gate holds RMSE and ACC to their margins") {
+  const auto gate = [](double rmse_loss, double acc_loss) {
+    const auto pair =
+        drawn({.starts = 3, .noise = 0, .rmse_loss = rmse_loss, .acc_loss = acc_loss, .with_acc = true});
+    return margin_gate(pair.first, pair.second, {});
+  };
+  CHECK(gate(0.0099, 0.0099).passed);
+  CHECK(gate(-0.5, -0.1).passed);
+  CHECK_FALSE(gate(0.0101, 0).passed);
+  CHECK_FALSE(gate(0, 0.0101).passed);
+  CHECK_THAT(gate(0.04, 0.02).reason,
+             Says("RMSE of v") && Says("+4.00%") && Says("beyond the margin of +1.00%"));
+}
+
+TEST_CASE("a rule that could not work is refused") {
+  CHECK_THROWS_WITH(card_of({}, {.rmse_margin = 1}), Says("0.01 for 1%"));
+  CHECK_THROWS_WITH(card_of({}, {.acc_margin = -0.01}), Says("acc_margin"));
+  CHECK_THROWS_WITH(card_of({}, {.headline = {"z:500"}}), Says("does not begin with rmse"));
+  CHECK_THROWS_WITH(card_of({}, {.headline = {"rmse", "acc"}}), Says("'acc' fits none"));
+  CHECK_THROWS_WITH(card_of({}, {.periods = {"a=2026-02-01/2026-01-01"}}), Says("NAME=FROM/TO"));
+  CHECK_THROWS_WITH(card_of({}, {.periods = {"JJA"}}), Says("no headline score"));
+  CHECK_THROWS_WITH(card_of({}, {.required_periods = {"DFJ"}}), Says("no period 'DFJ'"));
+}
+
+}  // namespace
+}  // namespace ensign
