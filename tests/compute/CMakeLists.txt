@@ -1,3 +1,4 @@
 ensign_tests(compute SOURCES
+  field_sums_test.cpp
   parallel_test.cpp
 )

@@ -1,0 +1,1 @@
+ensign_tests(features SOURCES reduce_test.cpp)
