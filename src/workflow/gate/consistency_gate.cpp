@@ -34,12 +34,20 @@ Run take_run(const Reduction& reduction, const Outcome& outcome, const Layout& l
   return conform(reduction, layout, against);
 }
 
-/// Whether chance could have raised these alarms. It cannot break a bound or make NaN, and a fault that
-/// strikes only some runs need not strike again.
+/// A run is wild in a feature in which another is not even half as far off.
+bool is_intermittent(const Judgement& judgement) {
+  return std::any_of(judgement.wild_runs.begin(), judgement.wild_runs.end(), [&](const RunProblem& wild) {
+    const auto& shift = *std::find_if(judgement.shifts.begin(), judgement.shifts.end(),
+                                      [&](const Shift& other) { return other.feature == wild.variable; });
+    const auto [low, high] = std::minmax_element(shift.run_sigmas.begin(), shift.run_sigmas.end());
+    return *high - *low > std::max(*high, -*low) / 2;
+  });
+}
+
+/// Chance cannot break a bound or make NaN, and a fault that strikes only some runs need not strike again.
 bool could_be_chance(const Judgement& judgement) {
-  const bool intermittent = !judgement.wild_runs.empty() && judgement.wild_runs.size() < judgement.runs;
   return !judgement.raised(Alarm::invalid_values) && !judgement.raised(Alarm::rounding_bound) &&
-         !intermittent;
+         !is_intermittent(judgement);
 }
 
 void conclude_canary(const Judgement& judgement, BuildResult& result) {

@@ -103,7 +103,7 @@ BuildTimes reference_times(const Verification& verification, const std::string& 
         std::any_of(changes.begin(), changes.end(), [](const auto& change) { return change.name == "CPU"; });
     if (moved || !reference.recipe) return {build.name, build.seconds};
   }
-  return {"reference", reference.recipe ? reference.recipe->seconds : std::vector<double>{}};
+  return {reference_build, reference.recipe ? reference.recipe->seconds : std::vector<double>{}};
 }
 
 void judge_times(const Config& config, Verification& verification) {

@@ -36,6 +36,7 @@ acc_margin = 0.01
 
 constexpr const char* swm_own_truth =
     R"toml(# With no ERA5 at hand, a run at twice the resolution stands in for the truth.
+# The jet is nearly steady at first, so persistence is hard to beat for four days.
 truth_command = ["ensign-swm", "--truncation", "63", "--start", "{start}", "--hours", "{lead_hours}",
                  "--output-every", "24"]
 truth_output = "out.nc"

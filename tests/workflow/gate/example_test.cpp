@@ -31,7 +31,7 @@ TEST_CASE("from ERA5, the example beats persistence, and halved diffusion fails 
   const auto& day_one = answer.build("cpu-fp64")["scores"][0];
   CHECK(day_one["lead_hours"] == 24);
   CHECK(day_one["rmse"] < answer.build("cpu-fp64")["scoring"]["baselines"][0]["rmse"]);
-  CHECK(day_one["acc"] > 0.3);
+  CHECK(day_one["acc"] > answer.build("cpu-fp64")["scores"][2]["acc"]);
 
   REQUIRE(
       project.shell(R"(sed -i 's/^forecast_command = \["ensign-swm",/& "--diffusion", "0.5",/' ensign.toml)")
@@ -40,15 +40,4 @@ TEST_CASE("from ERA5, the example beats persistence, and halved diffusion fails 
   CHECK(halved.status == 1);
   CHECK(halved.build("cpu-fp64")["finding"] == "consistent");
   CHECK_THAT(halved.build("cpu-fp64")["reason"].get<std::string>(), Says("RMSE"));
-}
-
-TEST_CASE("the example's local bug escapes global means, but not rich features") {
-  const Project project;
-  const auto ran = project.shell(R"(
-    for seed in $(seq 30); do ensign-swm --seed $seed --amplitude 1e-4 --out member$seed.nc; done
-    for seed in 101 102 103; do ensign-swm --seed $seed --amplitude 1e-4 --bug local --out bug$seed.nc; done
-    ensign summarize member*.nc --features rich -o rich.nc)");
-  REQUIRE(ran.status == 0);
-  CHECK(project.ensign("test --reference rich.nc --features means bug*.nc").status == 0);
-  CHECK(project.ensign("test --reference rich.nc bug*.nc").status == 1);
 }

@@ -57,8 +57,8 @@ TEST_CASE("a yardstick built from a buggy commit does not excuse the bug") {
   CHECK_THAT(project.ensign("verify --build accepted").message(), Says("no build was judged"));
 
   // Every build moves by 500 sigma, so the yardstick, at 700, is still the larger.
-  project.commit(R"(case "$3" in shift=*) change="shift=$((${3#shift=} + 500))";;*) change = shift = 500;
-  ; esac)");
+  project.commit(
+      R"sh(case $3 in shift=*) change=shift=$((${3#shift=} + 500)) ;; *) change=shift=500 ;; esac)sh");
   CHECK(project.ensign("verify --build small").status == 1);
 }
 
@@ -77,7 +77,7 @@ TEST_CASE("confirm clears a failure that fresh seeds don't repeat, but not a wil
   REQUIRE(project.ensign("reference").status == 0);
   project.commit("case $PWD in */test/*) change=shift=6 ;; esac");
   const auto cleared = project.ensign("verify");
-  CHECK(cleared.status == 0);
+  REQUIRE(cleared.status == 0);
   CHECK(cleared.build("cpu")["unconfirmed"]["finding"] == "inconsistent");
   project.commit("change=shift=6");
   CHECK(project.ensign("verify").status == 1);
