@@ -232,6 +232,7 @@ Outcome MemberRun::outcome(Outcome::State state) const {
                  .earlier_failures = record_.earlier_failures,
                  .seconds = record_.seconds,
                  .provenance = record_.provenance};
+  if (!context_.build.timer.empty()) result.provenance["timer"] = context_.build.timer;
   for (const auto& output : record_.outputs) {
     const fs::path path = directory() / output.first;
     if (!stamp_of(path).empty()) result.outputs.push_back(path);

@@ -149,6 +149,18 @@ void check_forecasts(const Setting& builds, const Config& config) {
   }
 }
 
+/// A model's timer leaves out start-up and output, so against wall time any build would look fast.
+void check_timers(const Setting& builds, const Config& config) {
+  const bool reference_has_timer = !config.build(config.reference.build).run.timer.empty();
+  for (const BuildConfig& build : config.builds) {
+    if (build.max_slowdown && build.run.timer.empty() == reference_has_timer) {
+      builds[build.run.name]["max_slowdown"].refuse(
+          "would compare a timer's figure with wall time",
+          "Give both this build and the reference build a timer, or neither");
+    }
+  }
+}
+
 fs::path find_config(const fs::path& path) {
   std::error_code ignored;
   fs::path file = path.empty() || fs::is_directory(path, ignored) ? path / "ensign.toml" : path;
@@ -188,6 +200,7 @@ Config read_config(const fs::path& path) {
   }
   read_reference_table(root["reference"], builds, config);
   read_test(root["test"], config);
+  check_timers(builds, config);
   if (const Setting scoring = root["scoring"]) {
     config.scoring = read_scoring(scoring, config.run, defaults);
     check_forecasts(builds, config);

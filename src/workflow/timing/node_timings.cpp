@@ -14,6 +14,7 @@ namespace {
 struct CsvLine {
   std::string where;
   std::vector<std::string> fields;
+  bool decimal_comma = false;  // semicolons suggest it
 };
 
 /// The first line decides, and a spreadsheet's "sep=;" line is one such.
@@ -44,10 +45,12 @@ std::vector<CsvLine> read_csv_lines(const std::filesystem::path& file) {
     } else {
       for (std::string& field : fields) {
         field = std::string(trimmed(field));
-        if (separator == ';') std::replace(field.begin(), field.end(), ',', '.');
       }
-      const bool is_data = !join(fields, "").empty() && !fields[0].starts_with('#') && fields[0] != "sep=";
-      if (is_data) lines.push_back({fmt::format("{}:{}", file.string(), number), fields});
+      // Further down, #N/A is a spreadsheet's error and no remark.
+      const bool is_remark =
+          fields[0].starts_with('#') && (lines.empty() || !matches("#[A-Z][A-Z/]*", fields[0]));
+      const bool is_data = !join(fields, "").empty() && !is_remark && fields[0] != "sep=";
+      if (is_data) lines.push_back({fmt::format("{}:{}", file.string(), number), fields, separator == ';'});
       fields = {""};
     }
   }
@@ -81,7 +84,13 @@ NodeTiming read_timing_line(const CsvLine& line, std::size_t nodes_column, std::
     reject(line.where, fmt::format("'{}' is not a number of nodes", field(nodes_column)),
            "Give a whole number from 1");
   }
-  const double seconds = parse_run_time(field(seconds_column)).value_or(0);
+  std::string time = field(seconds_column);
+  if (line.decimal_comma && matches("[1-9]*.[0-9][0-9][0-9]", time)) {
+    reject(line.where, fmt::format("the point in '{}' may mark thousands or decimals", time),
+           "Leave out thousands marks, and between semicolons write decimals with a comma");
+  }
+  if (line.decimal_comma) std::replace(time.begin(), time.end(), ',', '.');
+  const double seconds = parse_run_time(time).value_or(0);
   if (seconds < 1e-9 || seconds > 1e12) {
     reject(line.where, fmt::format("'{}' is not a run time", field(seconds_column)),
            "Give positive seconds, as in 12.5 or 0:00:12.5");

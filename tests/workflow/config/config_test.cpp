@@ -112,6 +112,7 @@ TEST_CASE("a fault in a config is refused with its line") {
       {"forecast_command", "#", ":21: builds.cpu-fp64.forecast_command is missing"},
       {"[\"...\"]", "'./model --fast'", ":35: builds.a-seeded-bug.command must be a list"},
       {"jobs = 1", "timer = 'took .*'", ":30: builds.gpu-bf16.timer cannot be used"},
+      {"jobs = 1", "max_slowdown = 1\ntimer = '(.*)'", ":30: builds.gpu-bf16.max_slowdown would compare"},
       {"optional = true", "optional = 'yes'", ":32: builds.gpu-bf16.optional must be true or false"}};
   for (const Words& fault : cases) {
     CHECK_THROWS_WITH(read_config(scratch.write("ensign.toml", sample_with(fault[0], fault[1]))),

@@ -80,6 +80,8 @@ TEST_CASE("timings read alike however a spreadsheet saved them") {
   const auto read = [&](const char* text) { return read_node_timings(scratch.write("t.csv", text)); };
   CHECK_THROWS_WITH(read("nodes,seconds\n1,9\n2,fast\n"), Says("t.csv:3: 'fast' is not a run time"));
   CHECK_THROWS_WITH(read("nodes,seconds\n1,9,5\n"), Says("t.csv:2: the line has more fields"));
+  CHECK_THROWS_WITH(read("nodes;seconds\n1;2.030\n"), Says("may mark thousands"));
+  CHECK_THROWS_WITH(read("nodes,seconds\n#N/A,9\n"), Says("'#N/A' is not a number of nodes"));
   CHECK_THROWS_WITH(read("nodes,minutes\n1,9\n"), Says("no column is named 'seconds'"));
   CHECK_THROWS_WITH(read("nodes,seconds\n1,9\n1,8\n2,5\n"), Says("at least 3"));
 }
