@@ -10,7 +10,7 @@ namespace ensign {
 /// The evidence: shifts, components, the yardstick, what was left out, and hints.
 std::vector<Section> describe_judgement(const Judgement& judgement);
 
-/// The fields that docs/json.md lists for `test`.
+/// The fields that docs/consistency.md lists for `test`.
 Json judgement_json(const Judgement& judgement);
 
 }  // namespace ensign
