@@ -133,9 +133,9 @@ class UnitsParser {
     const bool marked = take("**") || take("^");
     const bool braced = marked && (take("{") || take("("));
     int value = 1;
-    const char* end = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value).ptr;
-    if (std::abs(static_cast<long long>(value)) > 20) {
-      rest_ = "?";
+    const auto [end, failure] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
+    if (value < -20 || value > 20 || (failure != std::errc() && (marked || end != rest_.data()))) {
+      rest_ = "?";  // which no unit begins with
       return 1;
     }
     rest_.remove_prefix(end - rest_.data());

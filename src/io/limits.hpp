@@ -9,8 +9,8 @@ namespace ensign {
 
 /// In one horizontal field. A 3 km global mesh has 66 million cells and 197 million edges.
 constexpr std::size_t most_cells = 1'000'000'000;
-/// Along one axis of time, level or member. Hourly ERA5 has under a million times.
-constexpr std::size_t most_steps = 20'000'000;
+/// Along one axis of time, level or member. Hourly ERA5 has about a million times.
+constexpr std::size_t most_steps = 10'000'000;
 /// In one chunk or message, decoded. HDF5 has the same limit.
 constexpr std::size_t most_chunk_bytes = std::size_t{4} << 30;
 /// In one header or metadata document.

@@ -3,4 +3,6 @@ ensign_tests(core SOURCES
   matrix_test.cpp
   random_test.cpp
   text_test.cpp
+  time_test.cpp
+  units_test.cpp
 )

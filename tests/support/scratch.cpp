@@ -37,6 +37,7 @@ std::string Scratch::read(const std::string& name) const {
 std::string Scratch::netcdf(const std::string& name, const std::string& cdl, const std::string& kind) const {
   write(".cdl", cdl);
   fs::create_directories((root_ / name).parent_path());
+  fs::remove(root_ / name);  // HDF5 would not overwrite one that is still open
   const Ran ran = shell("ncgen -k " + kind + " -o '" + name + "' .cdl");
   if (ran.status != 0) throw std::runtime_error("ncgen: " + ran.err);
   return *this / name;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numbers>
+#include <numeric>
 
 #include "core/text.hpp"
 #include "io/cf/unpacking.hpp"
@@ -68,6 +69,23 @@ void read_position(const Catalogue& catalogue, const RawArray& position, Names d
   for (double& angle : bounds) angle *= degrees;
 }
 
+void spread_rows(const GridSources& sources, const std::string& file, GridParts& parts) {
+  checked_size(sources.latitude->shape, most_steps, file, "the list of rows");
+  const std::vector<double> latitudes = values_of(*sources.latitude);
+  const std::vector<double> lengths = values_of(*sources.row_lengths);
+  const auto is_count = [](double length) { return length >= 0 && length == std::floor(length); };
+  if (!std::all_of(lengths.begin(), lengths.end(), is_count) ||
+      std::reduce(lengths.begin(), lengths.end()) != static_cast<double>(parts.shape.front())) {
+    reject_damaged(file, "the rows of its reduced grid don't add up to its cells");
+  }
+  for (std::size_t row = 0; row < lengths.size(); ++row) {
+    for (int column = 0; column < lengths[row]; ++column) {
+      parts.latitudes.push_back(latitudes[row]);
+      parts.longitudes.push_back(360 * static_cast<double>(column) / lengths[row]);
+    }
+  }
+}
+
 // Ocean models mark the positions of cells that they never compute with numbers like 1e20 or -999.
 void forget_marked_positions(GridParts& parts) {
   const auto is_off_globe = [](double latitude) { return !(std::abs(latitude) <= 90.001); };
@@ -128,6 +146,12 @@ GridSources GridFinder::by_positions(const RawArray& array) const {
       if (are_same_set(rows, columns)) return {rows, latitude, longitude};
       if (rows.size() == 1 && columns.size() == 1) return {{rows[0], columns[0]}, latitude, longitude};
     }
+  }
+  const RawArray* row_lengths = catalogue_.find(array, "reduced_points");
+  const RawArray* rows = catalogue_.find(array, "lat");
+  if (contains(array.dimensions, "rgrid") && row_lengths != nullptr && is_numeric(row_lengths->type) &&
+      std::count(latitudes_.begin(), latitudes_.end(), rows) > 0 && row_lengths->shape == rows->shape) {
+    return {.dimensions = {"rgrid"}, .latitude = rows, .row_lengths = row_lengths};
   }
   // A zonal mean, unless its longitudes are only missing.
   for (const RawArray* latitude : latitudes) {
@@ -198,7 +222,9 @@ std::shared_ptr<const Grid> read_grid(Catalogue& catalogue, const GridSources& s
     std::erase_if(dimensions, [&](const std::string& name) { return !contains(array.dimensions, name); });
     return dimensions;
   };
-  if (const RawArray* latitude = sources.latitude) {
+  if (sources.row_lengths != nullptr) {
+    spread_rows(sources, catalogue.file().name, parts);
+  } else if (const RawArray* latitude = sources.latitude) {
     parts.is_separable = sources.longitude == nullptr || within(*latitude) != sources.dimensions;
     const bool with_bounds = parts.is_separable || sources.area == nullptr;
     read_position(catalogue, *latitude, within(*latitude), with_bounds, parts.latitudes,
@@ -221,6 +247,7 @@ std::shared_ptr<const Grid> read_grid(Catalogue& catalogue, const GridSources& s
   }
   catalogue.mark(sources.latitude, "latitude");
   catalogue.mark(sources.longitude, "longitude");
+  catalogue.mark(sources.row_lengths, "longitude");
   catalogue.mark(sources.area, "weights");
   return shared_grid(parts, catalogue.file().name);
 }

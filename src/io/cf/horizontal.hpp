@@ -13,6 +13,7 @@ struct GridSources {
   Names dimensions;  // in the order of the cells
   const RawArray* latitude = nullptr;
   const RawArray* longitude = nullptr;
+  const RawArray* row_lengths = nullptr;  // in place of longitudes, as cdo writes a reduced grid
   const RawArray* area = nullptr;
   bool area_is_declared = false;  // by cell_measures, and not guessed from its name
 

@@ -294,8 +294,8 @@ class ZarrArrayParser {
       made_.fill.assign(made_.item_bytes, '\0');
       return std::move(made_);
     }
-    // With no fill value an unwritten chunk is undefined, so it must read as missing.
-    if (!fill && is_integer(array.type)) fill = array.default_fill = netcdf_default_fill(array.type);
+    // With no fill value an unwritten chunk is undefined. It reads as NaN, where the type has one.
+    made_.needs_every_chunk = !fill && is_integer(array.type);
     made_.fill = store_element(fill.value_or(std::nan("")), array.type, array.big_endian);
     return std::move(made_);
   }

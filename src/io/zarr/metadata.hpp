@@ -26,6 +26,7 @@ struct ZarrArray {
   std::size_t item_bytes = 0;
   ZarrStrings strings = ZarrStrings::bytes;
   std::string fill;  // one item
+  bool needs_every_chunk = false;
 
   std::string key_prefix;  // of its chunks
   char key_separator = '.';

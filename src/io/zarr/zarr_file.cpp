@@ -162,6 +162,11 @@ class ZarrReader {
     if (!place) return {};
     const auto size =
         fetch_decoded(*place, metadata_.codecs, out, metadata_.strings != ZarrStrings::variable);
+    if (!size && metadata_.needs_every_chunk) {
+      reject_damaged(
+          store_->name(),
+          fmt::format("chunk {} is missing, and there is no fill value to stand for it", place->key));
+    }
     if (size && metadata_.is_delta_coded) undo_delta(out, array_.type);
     return size;
   }
