@@ -41,14 +41,15 @@ bool same_place(const fs::path& first, const fs::path& second) {
 }
 
 /// `--json run*.nc` makes the first run the report's path, and a config names inputs that no argument does.
-bool holds_input(const fs::path& path) {
+bool holds_input(const fs::path& path, Format format) {
   std::error_code ignored;
   if (!fs::is_regular_file(path, ignored)) return false;
+  if (path.extension() == ".toml" || (path.extension() == ".csv" && format != Format::csv)) return true;
+  if (path.string().find(".zarr/") != std::string::npos) return true;
   std::string start(5, '\0');
   std::ifstream(path, std::ios::binary).read(start.data(), 5);
   const auto begins = [&](std::string_view magic) { return start.starts_with(magic); };
-  return begins("CDF") || begins("\x89HDF") || begins("GRIB") || begins("\177ELF") || begins("#!") ||
-         path.extension() == ".toml";
+  return begins("CDF") || begins("\x89HDF") || begins("GRIB") || begins("\177ELF") || begins("#!");
 }
 
 bool is_stream(const fs::path& path) {
@@ -114,7 +115,8 @@ void Outputs::check(const Output& output) const {
   const auto is_output = [&](const std::string& value) {
     return !value.empty() && same_place(value, output.path);
   };
-  if (holds_input(output.path) || std::any_of(other_values_.begin(), other_values_.end(), is_output)) {
+  if (holds_input(output.path, output.format) ||
+      std::any_of(other_values_.begin(), other_values_.end(), is_output)) {
     reject(output.path, fmt::format("it is an input or data file, and {} would overwrite it", output.option),
            fmt::format("Put the report's own file name after {}", output.option));
   }

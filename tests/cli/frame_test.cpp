@@ -92,6 +92,7 @@ TEST_CASE("a bad report path is refused before the work starts, and no input is 
       {"--json run.nc b", "would overwrite it"},
       {"--json run.nc", "is missing"},
       {"a --json ensign.toml", "would overwrite it"},
+      {"--json timings.csv", "is missing"},
       {"a --json notes.txt/r.json", "cannot be written"},
       {"a --json r --html ./r", "both --json and --html"},
       {"a --json - --markdown -", "both --json and --markdown"},
@@ -101,10 +102,11 @@ TEST_CASE("a bad report path is refused before the work starts, and no input is 
   scratch.write("notes.txt", "a");
   scratch.write("run.nc", "CDF\1");
   scratch.write("ensign.toml", "b");
+  scratch.write("timings.csv", "x");
   const auto ran = scratch.shell(judge + "--ending killed " + arguments);
   CHECK(ran.status == 2);
   CHECK_THAT(ran.err, Says(message));
-  CHECK(scratch.shell("cat notes.txt run.nc ensign.toml").out == "aCDF\1b");
+  CHECK(scratch.shell("cat notes.txt run.nc ensign.toml timings.csv").out == "aCDF\1bx");
 }
 
 TEST_CASE("a report goes down a pipe once") {
