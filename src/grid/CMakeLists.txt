@@ -6,5 +6,6 @@ ensign_part(grid SOURCES
 ensign_part(regrid SOURCES
   cell_edges.cpp
   common_grid.cpp
+  raster.cpp
   regions.cpp
   regrid.cpp)

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "consistency/calibration.hpp"
+#include "ensign/calibrate.hpp"
+
+namespace ensign {
+
+struct TimeNormality {
+  std::string label;  // the file, and the output time where it says one
+  std::size_t features = 0;
+  std::vector<std::string> non_normal;
+
+  [[nodiscard]] double share() const {
+    return static_cast<double>(non_normal.size()) / static_cast<double>(features);
+  }
+};
+
+struct ClassicFindings {
+  std::size_t components = 0;
+  double sigma = 0;
+  FalseAlarms alarms;
+  std::size_t advised_components = 0;  // those that explain 95% of the variance
+  double advised_sigma = 0;            // the least, from 2 up, at which they gave no more than alpha
+};
+
+struct DetectableShift {
+  std::size_t members = 0;
+  std::size_t runs = 0;
+  std::optional<double> sigmas;  // absent where the test could never fail, or the ensemble is too small
+};
+
+/// What was measured on one reference.
+struct Calibration {
+  std::string name;
+  std::size_t members = 0;
+  std::size_t features = 0;  // that respond to the perturbation
+  HoldOut hold_out;
+  FalseAlarms exact;
+  std::optional<ClassicFindings> classic;
+  std::string why_no_classic;
+  std::vector<DetectableShift> detectable;  // by members, then by runs
+  std::vector<TimeNormality> times;
+};
+
+/// The last calibration, of the latest output time, is the one that members and limits are advised for.
+std::vector<std::string> calibration_advice(const std::vector<Calibration>& calibrations, double alpha);
+
+Report describe_calibrations(const std::vector<Calibration>& calibrations, double alpha);
+
+}  // namespace ensign

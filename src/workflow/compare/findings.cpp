@@ -1,0 +1,178 @@
+#include "workflow/compare/findings.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <functional>
+#include <map>
+
+#include "consistency/moments.hpp"
+#include "core/checksum.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace ensign {
+namespace {
+
+std::string audit_problem(const RunAudit& audit, const std::string& first_run) {
+  if (audit.infinite > 0) return fmt::format("has {} of Inf", counted(audit.infinite, "value"));
+  if (audit.missing > 0)
+    return fmt::format("is NaN or missing in {} where {} is not", counted(audit.missing, "cell"), first_run);
+  if (audit.unmasked > 0)
+    return fmt::format("has values in {} where {} has a mask or NaN", counted(audit.unmasked, "cell"),
+                       first_run);
+  return "";
+}
+
+}  // namespace
+
+FindingsBuilder::FindingsBuilder(const Comparison& comparison, const CompareOptions& options)
+    : comparison_(comparison),
+      options_(options),
+      checksums_(comparison.runs.size()),
+      largest_(comparison.plan),
+      distance_test_(comparison.plan.reference, comparison.plan.candidate),
+      counts_(comparison.plan),
+      audits_(comparison.runs.size()) {
+  if (comparison.plan.test != CellTest::kolmogorov_smirnov) return;
+  distances_.resize(comparison.plan.reference * comparison.plan.candidate + 1);
+  all_distances_ = distances_;
+}
+
+std::optional<FieldFinding> FindingsBuilder::add(const CountedTile& tile) {
+  counts_.add(tile.counts);
+  for (std::size_t run = 0; run < audits_.size(); ++run) {
+    checksums_[run] = checksum(std::array{tile.audits[run].checksum}, checksums_[run]);
+    audits_[run].infinite += tile.audits[run].infinite;
+    audits_[run].missing += tile.audits[run].missing;
+    audits_[run].unmasked += tile.audits[run].unmasked;
+  }
+  if (!distances_.empty()) {
+    for (const CellResult& cell : tile.cells) {
+      if (!std::isnan(cell.statistic)) ++distances_[static_cast<std::size_t>(cell.statistic)];
+    }
+  }
+  const std::size_t field = tile.range.field;
+  if (tile.range.first + tile.range.cells < comparison_.variable_of(field).cells()) return std::nullopt;
+
+  audit_field(field);
+  FieldFinding finding{.field = field, .strength = -HUGE_VAL};
+  if (counts_.cells > 0) {
+    finding = findings_.fields.emplace_back(judge_field(field));
+  } else {
+    empty_fields_.push_back(comparison_.label(field));
+  }
+  counts_ = CellCounts(comparison_.plan);
+  std::ranges::fill(audits_, RunAudit{});
+  std::ranges::fill(distances_, 0);
+  return finding;
+}
+
+void FindingsBuilder::audit_field(std::size_t field) {
+  CellFault fault{field};
+  for (std::size_t run = 0; run < audits_.size(); ++run) {
+    const std::string& name = comparison_.runs[run].name;
+    const std::string problem = audit_problem(audits_[run], comparison_.runs.front().name);
+    if (problem.empty()) continue;
+    if (!comparison_.is_candidate(run)) {
+      reject(name, fmt::format("{} {}", comparison_.label(field), problem),
+             "The reference and control must be sound and share one mask: run the member again, or exclude "
+             "the variable");
+    }
+    if (fault.runs++ == 0)
+      fault.problem = fmt::format("{} in {} {}", comparison_.label(field), name, problem);
+  }
+  if (fault.runs > 0) findings_.faults.push_back(fault);
+}
+
+std::vector<TiedPValues> FindingsBuilder::p_values_of(const std::vector<std::uint64_t>& by_distance) {
+  std::vector<TiedPValues> ascending;
+  for (std::size_t distance = by_distance.size(); distance-- > 0;) {
+    if (by_distance[distance] > 0)
+      ascending.push_back({distance_test_.p_value(distance), by_distance[distance]});
+  }
+  return ascending;
+}
+
+FieldFinding FindingsBuilder::judge_field(std::size_t field) {
+  FieldFinding finding{field, counts_.cells};
+  if (comparison_.plan.test == CellTest::mann_whitney) {
+    finding.zeman = judge_zeman(counts_);
+    finding.score = largest_.add(counts_);
+    finding.rejected = finding.zeman.rejected;
+    finding.strength = finding.score.score;
+  } else if (comparison_.plan.test == CellTest::kolmogorov_smirnov) {
+    const std::vector<TiedPValues> p_values = p_values_of(distances_);
+    std::ranges::transform(all_distances_, distances_, all_distances_.begin(), std::plus{});
+    finding.discoveries = benjamini_hochberg(p_values, options_.cell_alpha);
+    finding.smallest_p = p_values.front().p_value;
+    finding.rejected = finding.discoveries.count > 0;
+    finding.strength = finding.rejected ? real(finding.discoveries.count) / real(finding.cells)
+                                        : -finding.discoveries.smallest_adjusted_p;
+  } else {
+    for (const std::uint64_t beyond : counts_.candidate)
+      finding.within_shares.push_back(real(finding.cells - beyond) / real(finding.cells));
+    finding.strength = -std::ranges::min(finding.within_shares);
+    finding.rejected = std::ranges::min(finding.within_shares) < options_.pass_share;
+  }
+  return finding;
+}
+
+void FindingsBuilder::judge_all_fields() {
+  const Discoveries overall = benjamini_hochberg(p_values_of(all_distances_), options_.alpha);
+  for (FieldFinding& finding : findings_.fields) {
+    if (comparison_.plan.test == CellTest::mann_whitney) {
+      const double p_value = largest_.adjusted_p(finding.score.score);
+      finding.adjusted_p = p_value;
+      finding.failing = p_value <= options_.alpha;
+      findings_.p_value = std::min(findings_.p_value.value_or(1), p_value);
+    } else if (comparison_.plan.test == CellTest::kolmogorov_smirnov) {
+      finding.failing = overall.count > 0 && finding.smallest_p <= overall.threshold;
+      findings_.p_value = overall.smallest_adjusted_p;
+    } else {
+      finding.failing = finding.rejected;
+    }
+    finding.failing &= !findings_.identical;
+    findings_.failed |= finding.failing;
+  }
+  std::ranges::stable_sort(findings_.fields, std::greater{}, [](const FieldFinding& finding) {
+    return std::pair(finding.failing, finding.strength);
+  });
+}
+
+void FindingsBuilder::find_equal_runs() {
+  std::array<std::map<std::uint64_t, std::size_t>, 2> seen;  // the accepted runs, and the candidate's
+  for (std::size_t run = 0; run < checksums_.size(); ++run) {
+    const auto [earlier, is_new] = seen[comparison_.is_candidate(run) ? 1 : 0].emplace(checksums_[run], run);
+    if (is_new) continue;
+    reject(
+        comparison_.runs[run].name,
+        fmt::format("it equals {} in every value compared, so the runs are not independent",
+                    comparison_.runs[earlier->second].name),
+        "Give each run once and a seed of its own, with an amplitude that shows in the output's precision");
+  }
+  const auto copies = static_cast<std::size_t>(
+      std::ranges::count_if(seen[1], [&](const auto& run) { return seen[0].contains(run.first); }));
+  findings_.identical = copies == comparison_.plan.candidate;
+  if (copies > 0 && !findings_.identical) {
+    findings_.notes.push_back(fmt::format(
+        "{} of the candidate's runs equal accepted ones, which blunts the test: give it seeds of its own.",
+        copies));
+  }
+}
+
+CellFindings FindingsBuilder::finish() {
+  findings_.failed = !findings_.faults.empty();
+  if (findings_.fields.empty() && !findings_.failed) {
+    reject(comparison_.runs.front().name, "no cell is left to test: all are missing or masked",
+           "Check the runs, and --mask");
+  }
+  // Runs that are NaN throughout are equal too, and have failed rather than been given twice.
+  if (!findings_.failed) find_equal_runs();
+  judge_all_fields();
+  if (!empty_fields_.empty())
+    findings_.notes.push_back(fmt::format("No cell has a value in every run of {}.", listed(empty_fields_)));
+  return std::move(findings_);
+}
+
+}  // namespace ensign
