@@ -33,7 +33,7 @@ void plant_bug(const std::string& name, const Sphere& sphere, Physics& physics) 
     // The solar day in place of the sidereal: 0.27% too slow.
     physics.rotation = 2 * std::numbers::pi / day_seconds;
   } else if (name == "leak") {
-    physics.leak = 1e-3 / day_seconds;
+    physics.leak = 0.02 / day_seconds;
   } else if (name == "local") {
     physics.stray_wind = stray_wind(sphere);
   } else if (name != "none") {

@@ -4,6 +4,6 @@ target_compile_options(ranks_stand_in PRIVATE -O0)
 target_link_libraries(ranks_stand_in PRIVATE cli_frame)
 set_target_properties(ranks_stand_in PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
-ensign_tests(ranks SOURCES ranks_test.cpp)
+ensign_tests(ranks SOURCES jobs_test.cpp ranks_test.cpp)
 target_compile_definitions(ranks_tests PRIVATE STAND_IN="$<TARGET_FILE:ranks_stand_in>")
 add_dependencies(ranks_tests ranks_stand_in ensign_cli ensign-swm)

@@ -95,7 +95,7 @@ TEST_CASE("only the leak changes the mass") {
     const State spoiled = advanced(sphere, start, 18, physics);
     CHECK(distance_between(sphere, spoiled, sound) > 1e-6);
     CHECK(area_mean(sphere, start, depth_at) - area_mean(sphere, spoiled, depth_at) ==
-          Approx(bug == "leak" ? 3000 * 1e-3 / 4 : 0).margin(1e-9));
+          Approx(bug == "leak" ? 3000 * 0.02 / 4 : 0).margin(1e-9));
   }
 }
 
