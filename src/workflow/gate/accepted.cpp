@@ -69,7 +69,8 @@ void add_members(Workbench& bench, Accepted& accepted, const std::string& batch,
            "Make the reference on a node that can run it");
   }
   const auto seeds = draw_seeds(recipe.seed, "reference", members - recipe.seeds.size(), recipe.seeds);
-  const auto runs = bench.run(build, {batch, seeds, recipe.amplitude, recipe.seeds.size()});
+  const auto runs =
+      bench.run(build, {batch, seeds, recipe.amplitude, recipe.seeds.size(), RunRequest::Purpose::member});
   if (recipe.seeds.empty()) {
     reference.provenance = runs.front().outcome.provenance;
     if (bench.uses_tolerance())
@@ -160,8 +161,10 @@ void grow(Workbench& bench, Accepted& accepted, std::size_t members) {
 
 }  // namespace
 
-RunRequest unperturbed_request() {
-  return {.batch = "unperturbed", .seeds = {1}, .amplitude = 0};
+RunRequest unperturbed_request(std::size_t runs) {
+  return {.batch = "unperturbed",
+          .seeds = std::vector<std::int32_t>(runs, 1),
+          .purpose = RunRequest::Purpose::unperturbed};
 }
 
 Accepted run_ensemble(Workbench& bench, const std::string& batch, std::size_t members, double amplitude) {

@@ -39,7 +39,7 @@ std::optional<FinishedRun> run_twin(Workbench& bench, const Build& build, const 
 std::vector<std::int32_t> candidate_seeds(const Config& config, const Reference& reference,
                                           const std::string& batch);
 
-/// The one unperturbed run of the tolerance rule.
-RunRequest unperturbed_request();
+/// The tolerance rule's run, repeated only for its timings.
+RunRequest unperturbed_request(std::size_t runs = 1);
 
 }  // namespace ensign

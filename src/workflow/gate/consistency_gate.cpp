@@ -25,9 +25,6 @@ Run take_run(const Reduction& reduction, const Outcome& outcome, const Layout& l
              const std::string& against, BuildResult& result) {
   if (result.provenance.empty()) result.provenance = outcome.provenance;
   result.runs_reused += outcome.reused ? 1 : 0;
-  for (const auto& failure : outcome.earlier_failures) {
-    result.notes.push_back(fmt::format("{} needed a retry: {}", reduction.run.name, failure));
-  }
   if (const auto extra = extra_variables(reduction.layout, layout); !extra.empty()) {
     add_once(result.notes, fmt::format("Not in the reference, and so not tested: {}.", listed(extra)));
   }
@@ -48,6 +45,10 @@ bool is_intermittent(const Judgement& judgement) {
 bool could_be_chance(const Judgement& judgement) {
   return !judgement.raised(Alarm::invalid_values) && !judgement.raised(Alarm::rounding_bound) &&
          !is_intermittent(judgement);
+}
+
+bool needs_timings(const BuildConfig& build) {
+  return build.max_slowdown || build.deadline_s;
 }
 
 void conclude_canary(const Judgement& judgement, BuildResult& result) {
@@ -77,8 +78,7 @@ ConsistencyGate::ConsistencyGate(Workbench& bench, const Reference& reference)
 }
 
 bool ConsistencyGate::may_take_shortcut(const BuildConfig& build) const {
-  const bool needs_timings = build.max_slowdown || build.deadline_s;
-  return build.shortcut.value_or(bench_.config().test.shortcut) && !build.canary && !needs_timings;
+  return build.shortcut.value_or(bench_.config().test.shortcut) && !build.canary && !needs_timings(build);
 }
 
 std::optional<Judgement> ConsistencyGate::try_twin(const BuildConfig& build, BuildResult& result) {
@@ -104,10 +104,14 @@ Candidate ConsistencyGate::run_perturbed(const BuildConfig& build, const std::st
 }
 
 Judgement ConsistencyGate::judge_unperturbed(const BuildConfig& build, BuildResult& result) {
-  const auto run = bench_.run(build.run, unperturbed_request()).front();
-  result.seconds.push_back(run.outcome.seconds);
-  return judge_by_tolerance(reference_, {take_run(run.tolerance.value(), run.outcome,
-                                                  tolerance_of(reference_).layout, reference_.name, result)});
+  const auto& layout = tolerance_of(reference_).layout;
+  std::vector<Run> runs;
+  for (const auto& run :
+       bench_.run(build.run, unperturbed_request(needs_timings(build) ? bench_.config().test.runs : 1))) {
+    runs.push_back(take_run(run.tolerance.value(), run.outcome, layout, reference_.name, result));
+    result.seconds.push_back(run.outcome.seconds);
+  }
+  return judge_by_tolerance(reference_, runs);
 }
 
 /// A yardstick built from the commit under test carries that commit's own change, and would grow with any

@@ -23,6 +23,8 @@ Report make_reference(const ReferenceOptions& options) {
 
   auto content = describe_reference(narrowed(reference, config.test.features), "reference");
   content.sections.push_back({"History", {Bullets{reference.history}}});
+  if (!bench.retries().empty()) content.sections.push_back({"Retries", {Bullets{bench.retries()}}});
+  content.json["retries"] = bench.retries();
   content.json["members_run"] = accepted.members_run;
   content.json["members_reused"] = members - accepted.members_run;
   content.json["written"] = accepted.written;

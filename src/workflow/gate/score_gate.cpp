@@ -22,7 +22,7 @@ std::string as_sentence(const std::string& text) {
 }  // namespace
 
 void gate_scores(Workbench& bench, const Accepted& accepted, const Build& build, BuildResult& result) {
-  using State = BuildResult::State;
+  using enum BuildResult::State;
   const auto& scoring = bench.config().scoring.value();
   if (!accepted.scores) {
     reject(accepted.reference.name, "it holds no scores for this build's to be held to",
@@ -37,15 +37,14 @@ void gate_scores(Workbench& bench, const Accepted& accepted, const Build& build,
   }
   if (!wants_scorecard(scoring)) {
     const auto gate = margin_gate(control, scores, scoring.rule);
-    return result.conclude(gate.passed ? State::pass : State::fail, "scores beyond the margin",
-                           as_sentence(gate.reason));
+    return result.conclude(gate.passed ? pass : fail, "scores beyond the margin", as_sentence(gate.reason));
   }
   const auto& card = result.scorecard.emplace(judge_scorecard(control, scores, scoring.rule));
   if (card.outcome == Scorecard::Outcome::inconclusive) {
-    return result.conclude(State::error, "scorecard inconclusive", as_sentence(card.reason));
+    return result.conclude(error, "scorecard inconclusive", as_sentence(card.reason));
   }
-  result.conclude(card.outcome == Scorecard::Outcome::pass ? State::pass : State::fail,
-                  "scores beyond the margin", as_sentence(card.reason));
+  result.conclude(card.outcome == Scorecard::Outcome::pass ? pass : fail, "scores beyond the margin",
+                  as_sentence(card.reason));
 }
 
 }  // namespace ensign

@@ -44,6 +44,17 @@ std::vector<BuildResult> plan_builds(const Config& config, const VerifyOptions& 
   return results;
 }
 
+/// The first clause of the cause in "WHERE: CAUSE. REMEDY."
+std::string cause_in_brief(std::string_view message) {
+  constexpr std::size_t most_bytes = 60;
+  message = message.substr(0, std::min(message.find(". "), message.find('\n')));
+  if (const auto colon = message.find(": "); colon != std::string_view::npos)
+    message.remove_prefix(colon + 2);
+  message = message.substr(0, message.find(": "));
+  if (message.size() <= most_bytes) return std::string(message);
+  return std::string(message.substr(0, message.rfind(' ', most_bytes))) + " ...";
+}
+
 /// Turns what a step throws into the build's outcome. False if it threw.
 bool attempt(BuildResult& result, const std::function<void()>& step) {
   using enum BuildResult::State;
@@ -64,7 +75,7 @@ bool attempt(BuildResult& result, const std::function<void()>& step) {
   } catch (const ForecastFault& fault) {
     result.conclude(fail, "unsound forecast", fault.what());
   } catch (const Error& problem) {
-    result.conclude(error, "could not judge", problem.what());
+    result.conclude(error, cause_in_brief(problem.what()), problem.what());
   }
   return false;
 }
@@ -93,14 +104,15 @@ void judge_builds(Workbench& bench, Verification& verification) {
         fmt::format("Not scored, having no forecast_command: {}.", listed(unscored)));
 }
 
-/// The members' timings, unless they come from another kind of CPU and the reference build has run here.
+/// The members' timings, unless they come from another CPU or timer and the reference build has run here.
 BuildTimes reference_times(const Verification& verification, const std::string& reference_build) {
   const auto& reference = verification.accepted.reference;
   for (const auto& build : verification.builds) {
     if (build.name != reference_build || build.seconds.empty()) continue;
     const auto changes = provenance_changes(reference.provenance, build.provenance);
-    const bool moved =
-        std::any_of(changes.begin(), changes.end(), [](const auto& change) { return change.name == "CPU"; });
+    const bool moved = std::any_of(changes.begin(), changes.end(), [](const auto& change) {
+      return change.name == "CPU" || change.name == "timer";
+    });
     if (moved || !reference.recipe) return {build.name, build.seconds};
   }
   return {reference_build, reference.recipe ? reference.recipe->seconds : std::vector<double>{}};
@@ -142,7 +154,7 @@ std::string pass_summary(const std::vector<BuildResult>& builds) {
     parts.push_back(listed(caught) + (caught.size() == 1 ? " was" : " were") + " caught, as expected");
   if (!skipped.empty())
     parts.push_back(listed(skipped) + (skipped.size() == 1 ? " was" : " were") + " skipped");
-  const auto summary = join(parts, "; ") + ".";
+  auto summary = join(parts, "; ") + ".";
   if (!detectable) return summary;
   return fmt::format("{} A shift of {} sigma in any one feature would have been detected.", summary,
                      format_number(*detectable, 2));
@@ -206,6 +218,7 @@ Report verify(const VerifyOptions& options) {
   note_reference(config, verification);
   judge_builds(bench, verification);
   judge_times(config, verification);
+  verification.notes.insert(verification.notes.end(), bench.retries().begin(), bench.retries().end());
 
   Report::Content content{.command = "verify",
                           .title = "Verification of builds",

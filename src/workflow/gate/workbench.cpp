@@ -37,22 +37,40 @@ std::string reduction_key(const std::vector<Selection>& selections, const std::f
   return key;
 }
 
-/// Spares the node-hours of an ensemble whose members would all be the same.
-class RepeatWatch {
+/// Spares the node-hours of a batch that is bound to be of no use.
+class BatchWatch {
  public:
+  explicit BatchWatch(RunRequest::Purpose purpose) : purpose_(purpose) {}
+
   void see(const std::string& name, const Reduction& reduction) {
-    const auto is_blank = [](const Field& field) { return field.missing == field.values; };
-    const auto& fields = reduction.layout.fields;
-    if (!reduction.run.faults.empty() || std::any_of(fields.begin(), fields.end(), is_blank)) return;
+    const auto fault = find_fault(reduction);
+    if (fault && purpose_ == RunRequest::Purpose::member) {
+      reject(name, fault->variable + " " + fault->problem,
+             "A reference needs sound members: run it again, or exclude a variable that is meant to be so");
+    }
+    if (fault || purpose_ == RunRequest::Purpose::unperturbed) return;
     const auto [earlier, is_new] = names_.emplace(checksum(reduction.run.checksums), name);
     if (is_new) return;
-    reject(name, fmt::format("it is identical to {}: the perturbation had no effect", earlier->second),
+    reject(name, fmt::format("the perturbation had no effect: it is identical to {}", earlier->second),
            "Check that the model uses its {seed}, and that the amplitude is above the rounding of its state "
            "and output");
   }
 
  private:
-  std::map<std::uint64_t, std::string> names_;
+  std::optional<Fault> find_fault(const Reduction& reduction) {
+    if (!reduction.run.faults.empty()) return reduction.run.faults.front();
+    for (const auto& field : reduction.layout.fields) {
+      const std::size_t earlier = missing_.emplace(field.name, field.missing).first->second;
+      if (field.missing > earlier || field.missing == field.values) {
+        return Fault{field.name, "has " + counted(field.missing, "NaN or missing value")};
+      }
+    }
+    return std::nullopt;
+  }
+
+  RunRequest::Purpose purpose_;
+  std::map<std::uint64_t, std::string> names_;  // by checksum
+  std::map<std::string, std::size_t> missing_;  // by variable, in the first run
 };
 
 }  // namespace
@@ -76,8 +94,14 @@ std::vector<Outcome> Workbench::finish(const Build& build, const Batch& batch) {
     if (outcome.state != Outcome::State::finished && outcome.state != Outcome::State::not_started)
       throw RunFailure(outcome);
   }
-  for (const auto& outcome : outcomes)
-    ensure(outcome.state == Outcome::State::finished, "only a failure ends a batch");
+  for (std::size_t index = 0; index < outcomes.size(); ++index) {
+    ensure(outcomes[index].state == Outcome::State::finished, "only a failure ends a batch");
+    for (const auto& failure : outcomes[index].earlier_failures) {
+      const auto note =
+          fmt::format("{} needed a retry: {}", run_name(build, batch.name, batch.members[index]), failure);
+      if (std::find(retries_.begin(), retries_.end(), note) == retries_.end()) retries_.push_back(note);
+    }
+  }
   return outcomes;
 }
 
@@ -102,7 +126,7 @@ std::vector<FinishedRun> Workbench::run(const Build& build, const RunRequest& re
     for (const auto& selection : selections_) reductions.push_back(reduce(outputs[0], selection));
     return pack_reductions(reductions);
   };
-  RepeatWatch watch;
+  BatchWatch watch(request.purpose);
   batch.inspect = [&](const Member& member, const Outcome& outcome) {
     if (outcome.state != Outcome::State::finished) return;
     watch.see(run_name(build, request.batch, member), unpack_reductions(outcome.reduced).front());

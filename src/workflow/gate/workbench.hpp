@@ -31,6 +31,8 @@ struct RunRequest {
   std::vector<std::int32_t> seeds;
   double amplitude = 0;
   std::size_t first_number = 0;
+  enum class Purpose { candidate, member, unperturbed };
+  Purpose purpose = Purpose::candidate;
 };
 
 struct FinishedRun {
@@ -47,12 +49,15 @@ class Workbench {
   [[nodiscard]] const Config& config() const { return config_; }
   [[nodiscard]] bool uses_tolerance() const { return config_.test.rule.rule == "tolerance"; }
 
-  /// Ends early, with an Error, when two runs turn out identical.
+  /// Ends early, with an Error, when two perturbed runs turn out identical or a member holds NaN.
   std::vector<FinishedRun> run(const Build& build, const RunRequest& request);
 
   [[nodiscard]] bool can_score(const Build& build) const;
   /// Runs a forecast from each start. Also throws ForecastFault.
   Scores score(const Build& build);
+
+  /// A sentence for each failed attempt of a run that then finished.
+  [[nodiscard]] const std::vector<std::string>& retries() const { return retries_; }
 
  private:
   std::vector<Outcome> finish(const Build& build, const Batch& batch);
@@ -63,6 +68,7 @@ class Workbench {
   Runner runner_;
   std::vector<Selection> selections_;
   std::optional<ScoringSetup> scoring_setup_;
+  std::vector<std::string> retries_;
 };
 
 }  // namespace ensign
