@@ -62,3 +62,15 @@ TEST_CASE("score gives the same bits on any number of ranks") {
   std::filesystem::resize_file(scratch / "forecast2.nc", 9000);
   check_one_message_on_ranks(scratch, job, "forecast2.nc");
 }
+
+TEST_CASE("compare gives the same bits on any number of ranks") {
+  NEEDS_MPI();
+  const Scratch scratch;
+  make_runs(scratch, "reference", 14, "--seed @ --amplitude 1e-4");
+  make_runs(scratch, "candidate", 7, "--seed 10@ --amplitude 1e-4 --bug local");
+  const std::string job =
+      "compare --reference reference*.nc --candidate candidate*.nc --vars h,vo --maps result.nc";
+  check_same_on_ranks(scratch, job);
+  std::filesystem::resize_file(scratch / "candidate5.nc", 9000);
+  check_one_message_on_ranks(scratch, job, "candidate5.nc");
+}
