@@ -48,13 +48,14 @@ struct Facts {
 /// Only HTML draws the plots.
 using Block = std::variant<Paragraph, Bullets, Verbatim, Table, Facts, LinePlot, DotPlot, MapPlot, ScoreGrid>;
 
-/// Which formats show a section: `brief` ones are in all, `full` ones in HTML alone.
-enum class Depth { brief, full };
+/// Where a section is shown: `brief` in all formats, `full` in HTML alone, `appendix` after its signatures.
+enum class Depth { brief, full, appendix };
 
 struct Section {
   std::string title;  // may be empty
   std::vector<Block> blocks;
   Depth depth = Depth::brief;
+  bool subordinate = false;  // a part of the section before, under a smaller heading
 };
 
 /// One thing that was judged: a JUnit test case.

@@ -7,6 +7,12 @@ namespace ensign {
 Table rectangular(Table table) {
   for (const auto& row : table.rows) table.headings.resize(std::max(table.headings.size(), row.size()));
   for (auto& row : table.rows) row.resize(table.headings.size(), "");
+  for (auto column = std::ssize(table.headings); column-- > 1;) {
+    const auto is_blank = [&](const std::vector<Cell>& row) { return row.begin()[column].text.empty(); };
+    if (!std::all_of(table.rows.begin(), table.rows.end(), is_blank)) continue;
+    table.headings.erase(table.headings.begin() + column);
+    for (auto& row : table.rows) row.erase(row.begin() + column);
+  }
   return table;
 }
 

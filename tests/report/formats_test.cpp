@@ -10,7 +10,7 @@ namespace {
 
 Report::Content two_builds() {
   const Table builds{
-      {"Build", "p", "Why"},
+      {"Build", "p", "Why", "Empty"},
       {{"fp32", "0.43", "consistent"}, {"größe", "1e-4", {"h moved far beyond the spread", Tone::bad}}}};
   return {
       .command = "verify",

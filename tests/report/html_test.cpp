@@ -71,6 +71,20 @@ TEST_CASE("a line's points lie at their axes' labels") {
   CHECK(marker_place(svg, "a: 60.00").second < y);
 }
 
+TEST_CASE("small values share one power of ten on their axis") {
+  const std::string svg = html::draw(LinePlot{.lines = {{"a", {1, 2}, {2.4e-5, 3e-5}}}});
+  CHECK(marker_place(svg, "a: 3.000e-5").second == Approx(label_place(svg, "3.0", "y") - 4));
+  CHECK_THAT(svg, Says("×10<tspan dy=\"-5\">-5</tspan>"));
+}
+
+TEST_CASE("an appendix follows the signatures, and only on the page") {
+  Report::Content content = awkward_content("v");
+  content.sections.insert(content.sections.begin(), {"Detail", {Paragraph{"x"}}, Depth::appendix, true});
+  const std::string page = render_html(content);
+  CHECK_THAT(page.substr(page.find("<h2>Signatures")), Says("<h3>Detail</h3>"));
+  CHECK_THAT(render_text(content, {}) + render_markdown(content), !Says("Detail"));
+}
+
 TEST_CASE("shifts far beyond the band get a logarithmic axis") {
   const std::string svg =
       html::draw(DotPlot{.rows = {"h"}, .series = {{"a", {{-2, 10, 100, 1000}}}}, .band = 2});

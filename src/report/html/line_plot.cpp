@@ -11,7 +11,7 @@
 namespace ensign::html {
 namespace {
 
-constexpr double line_plot_height = 260;
+constexpr double line_plot_height = 270;
 constexpr std::size_t most_markers = 30;
 
 struct Axis {
@@ -27,7 +27,7 @@ struct Axis {
     return scale(transformed(std::clamp(value, ticks.front(), ticks.back())));
   }
   [[nodiscard]] std::string label(double tick) const {
-    return logarithmic ? format_plain(tick) : tick_label(tick, ticks[1] - ticks[0]);
+    return logarithmic ? format_plain(tick) : TickLabels(ticks)(tick);
   }
 };
 
@@ -53,7 +53,7 @@ Axis x_axis_for(const std::set<double>& values) {
   const double span = *values.rbegin() - *values.begin();
   std::vector<double> ticks;
   for (const double value : values) {
-    if (value != std::round(value) || !std::isfinite(span)) return axis;
+    if (value != std::round(value) || std::abs(value) > 1e5) return axis;
     const bool has_room =
         ticks.empty() || std::min(value - ticks.back(), *values.rbegin() - value) > span / 12;
     if (has_room || value == *values.rbegin()) ticks.push_back(value);
@@ -120,7 +120,7 @@ std::string draw_axes(const LinePlot& plot, Axis& x, Axis& y) {
   const double right = half_width - 8;
   const double bottom = line_plot_height - 42;
   x.place(left + 14, right - 14);
-  y.place(bottom, 10);
+  y.place(bottom, 20);
 
   std::string drawing;
   for (const double tick : y.ticks) {
@@ -132,12 +132,14 @@ std::string draw_axes(const LinePlot& plot, Axis& x, Axis& y) {
     drawing += svg_line(x(tick), bottom, x(tick), bottom + 4, "axis") +
                svg_text(x(tick), bottom + 17, x.label(tick), "middle");
   }
+  if (!y.logarithmic) drawing += TickLabels(y.ticks).factor(left, 14, "start");
+  if (!x.logarithmic) drawing += TickLabels(x.ticks).factor(right, line_plot_height - 6, "end");
   const auto named = [](const std::string& label, const Axis& axis) {
     return axis.logarithmic ? label + ", log scale" : label;
   };
   return drawing + svg_text((left + right) / 2, line_plot_height - 6, named(plot.x_label, x), "middle") +
          "<g transform=\"rotate(-90)\">" +
-         svg_text(-(bottom + 10) / 2, 12, named(plot.y_label, y), "middle") + "</g>";
+         svg_text(-(bottom + 20) / 2, 12, named(plot.y_label, y), "middle") + "</g>";
 }
 
 }  // namespace
@@ -161,13 +163,22 @@ std::string draw(const LinePlot& plot) {
   std::string drawing = draw_axes(plot, x, y);
   if (xs.empty()) drawing += svg_text(half_width / 2, line_plot_height / 2, "No values", "middle");
 
+  // Builds that score alike would hide each other, so their lines stand slightly apart.
+  const auto count = static_cast<double>(
+      std::count_if(plot.lines.begin(), plot.lines.end(), [](const auto& line) { return !line.baseline; }));
+  const double spacing = std::min(6.0, 24 / std::max(count, 1.0));
   std::string curves;
   std::string legend;
   std::size_t baselines = 0;
   std::size_t others = 0;
   for (const auto& line : plot.lines) {
     const std::size_t series = line.baseline ? baselines++ : others++;
-    (line.baseline ? drawing : curves) += draw_line(line, series, x, y);
+    Axis shifted = x;
+    if (!line.baseline) {
+      const double shift = spacing * (static_cast<double>(series) - (count - 1) / 2);
+      shifted.place(x.scale.start + shift, x.scale.end + shift);
+    }
+    (line.baseline ? drawing : curves) += draw_line(line, series, shifted, y);
     if (line.label.empty()) continue;
     legend += legend_item(fmt::format(R"(<path {} d="M0 6h26"/>{})", stroke_of(line, series),
                                       line.baseline ? "" : marker(series, 13, 6)),

@@ -50,7 +50,10 @@ std::vector<Rgb> map_palette(std::size_t intervals, bool diverging) {
   std::vector<Rgb> palette;
   for (std::size_t at = 0; at < intervals; ++at) {
     const auto last = static_cast<double>(std::max<std::size_t>(intervals - 1, 1));
-    palette.push_back(ramp_colour(static_cast<double>(at) / last, diverging));
+    double position = static_cast<double>(at) / last;
+    // Or noise round zero would cover the map with two colours.
+    if (diverging && intervals > 2 && std::abs(position - 0.5) * last < 0.75) position = 0.5;
+    palette.push_back(ramp_colour(position, diverging));
   }
   palette.push_back(no_value_colour);
   return palette;
@@ -103,19 +106,20 @@ std::string css_colour(const Rgb& colour) {
 }
 
 std::string draw_colour_bar(const std::vector<double>& levels, const std::vector<Rgb>& palette, double top) {
-  const Scale x{levels.front(), levels.back(), 56, half_width - 30};
+  const Scale x{levels.front(), levels.back(), 56, half_width - 62};
   const double step = levels[1] - levels[0];
+  const TickLabels label(levels);
   std::size_t longest = 0;
-  for (const double level : levels) longest = std::max(longest, tick_label(level, step).size());
+  for (const double level : levels) longest = std::max(longest, label(level).size());
   const double stride = std::ceil((7 * static_cast<double>(longest) + 8) / (x(levels[1]) - x(levels[0])));
-  std::string drawing;
+  std::string drawing = label.factor(x.end + 8, top + 10, "start");
   for (std::size_t at = 0; at < levels.size(); ++at) {
     if (at + 1 < levels.size()) {
       drawing += fmt::format(R"(<path class="swatch" fill="{0}" d="M{1:.1f} {2:.1f}H{3:.1f}v10H{1:.1f}z"/>)",
                              css_colour(palette[at]), x(levels[at]), top, x(levels[at + 1]));
     }
     if (std::fmod(std::round(levels[at] / step), stride) != 0) continue;
-    drawing += svg_text(x(levels[at]), top + 24, tick_label(levels[at], step), "middle");
+    drawing += svg_text(x(levels[at]), top + 24, label(levels[at]), "middle");
   }
   return drawing;
 }

@@ -91,13 +91,26 @@ struct BlockWriter {
   }
 };
 
+bool is_half_width(const Block& block) {
+  return std::holds_alternative<LinePlot>(block) || std::holds_alternative<MapPlot>(block);
+}
+
 std::string section_html(const Section& section) {
-  // Nothing may come between two half-width figures, or the second would not fit beside the first.
+  const auto html_of = [&](std::size_t at) { return std::visit(BlockWriter(), section.blocks[at]); };
   std::string blocks;
-  for (const Block& block : section.blocks) blocks += std::visit(BlockWriter(), block);
+  for (std::size_t at = 0; at < section.blocks.size(); ++at) {
+    if (!is_half_width(section.blocks[at])) {
+      blocks += html_of(at);
+      continue;
+    }
+    blocks += R"(<div class="pair">)" + html_of(at);
+    if (at + 1 < section.blocks.size() && is_half_width(section.blocks[at + 1])) blocks += html_of(++at);
+    blocks += "</div>";
+  }
   if (blocks.empty()) return "";
-  const std::string heading = section.title.empty() ? "" : "<h2>" + xml_escaped(section.title) + "</h2>\n";
-  return "<section>" + heading + blocks + "</section>\n";
+  const std::string heading =
+      fmt::format("<h{0}>{1}</h{0}>\n", section.subordinate ? 3 : 2, xml_escaped(section.title));
+  return "<section>" + (section.title.empty() ? "" : heading) + blocks + "</section>\n";
 }
 
 std::string verdict_html(const Report::Content& content) {
@@ -125,15 +138,24 @@ constexpr const char* signature_block = R"(<section class="signatures"><h2>Signa
 <tr><td>Approved by</td><td></td><td></td><td></td></tr></table></section>
 )";
 
-std::string closing_html(const Report::Content& content) {
+std::string body_html(const Report::Content& content) {
+  std::string body;
+  std::string appendix;
+  for (const Section& section : content.sections) {
+    (section.depth == Depth::appendix ? appendix : body) += section_html(section);
+  }
   Section provenance = provenance_section(content.arguments);
-  Section appendix{"Appendix: inputs"};
-  Table inputs = input_table(content.inputs);
-  Section& home = inputs.rows.size() <= most_inputs_in_body ? provenance : appendix;
-  home.blocks.emplace_back(std::move(inputs));
+  const Table inputs = input_table(content.inputs);
+  if (inputs.rows.size() <= most_inputs_in_body) {
+    provenance.blocks.emplace_back(inputs);
+  } else {
+    provenance.blocks.emplace_back(Paragraph{"The appendix lists the inputs and their checksums."});
+    appendix += section_html({"Inputs", {inputs}});
+  }
+  body += section_html(provenance);
   const bool has_result = content.verdict != Verdict::error || !content.sections.empty();
-  return section_html(provenance) + (content.judges && has_result ? signature_block : "") +
-         section_html(appendix);
+  if (content.judges && has_result) body += signature_block;
+  return appendix.empty() ? body : body + "<h1 class=\"appendix\">Appendix</h1>\n" + appendix;
 }
 
 }  // namespace
@@ -142,8 +164,6 @@ std::string closing_html(const Report::Content& content) {
 namespace ensign {
 
 std::string render_html(const Report::Content& content) {
-  std::string sections;
-  for (const Section& section : content.sections) sections += html::section_html(section);
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -153,12 +173,11 @@ std::string render_html(const Report::Content& content) {
 {2}</style></head>
 <body><header><h1>{0}</h1><small>{3}</small></header>
 {4}
-{5}{6}</body></html>
+{5}</body></html>
 )",
                      xml_escaped(content.title),
                      content.judges ? ": " + verdict_heading(content.verdict) : "", html::style_sheet,
-                     html::present_time(), html::verdict_html(content), sections,
-                     html::closing_html(content));
+                     html::present_time(), html::verdict_html(content), html::body_html(content));
 }
 
 }  // namespace ensign

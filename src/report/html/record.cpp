@@ -85,7 +85,7 @@ Table input_table(const std::vector<std::string>& inputs) {
   for (const std::string& input : inputs) {
     if (seen.insert(input).second) paths.push_back(input);
   }
-  Table table{{"Input", "Size", "Checksum (XXH3)"}};
+  Table table{{"input", "size", "checksum (XXH3)"}};
   table.rows.resize(paths.size());
   parallel_for(paths.size(), [&](std::size_t at) { table.rows[at] = input_row(paths[at]); });
   return table;

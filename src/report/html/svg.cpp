@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "report/characters.hpp"
-#include "report/numbers.hpp"
 
 namespace ensign::html {
 
@@ -32,11 +31,21 @@ std::vector<double> round_ticks(double least, double most, int intervals) {
   return ticks;
 }
 
-std::string tick_label(double value, double step) {
-  const double in_steps = std::abs(value / step);
-  if (in_steps < 1e-6) return "0";
-  return in_steps < 1e5 ? format_plain(value)
-                        : format_number(value, static_cast<int>(std::log10(in_steps)) + 2);
+TickLabels::TickLabels(const std::vector<double>& ticks) {
+  const auto decade = [](double value) { return static_cast<int>(std::floor(std::log10(value) + 1e-6)); };
+  const int leading = decade(std::max(std::abs(ticks.front()), std::abs(ticks.back())));
+  if (leading < -2 || leading > 5) exponent_ = leading;
+  decimals_ = std::max(0, exponent_ - decade(ticks[1] - ticks[0]));
+}
+
+std::string TickLabels::operator()(double tick) const {
+  return tick == 0 ? "0" : fmt::format("{:.{}f}", tick / std::pow(10, exponent_), decimals_);
+}
+
+std::string TickLabels::factor(double x, double y, std::string_view style) const {
+  if (exponent_ == 0) return "";
+  return fmt::format(R"(<text class="{}" x="{:.1f}" y="{:.1f}">×10<tspan dy="-5">{}</tspan></text>)", style,
+                     x, y, exponent_);
 }
 
 std::string_view series_colour(std::size_t series) {

@@ -29,8 +29,19 @@ struct Scale {
 
 /// Multiples of a round step that enclose least and most in about `intervals` steps. At least two.
 std::vector<double> round_ticks(double least, double most, int intervals);
-/// With enough digits to tell it from a tick `step` away.
-std::string tick_label(double value, double step);
+
+/// Labels evenly spaced ticks alike, with a shared power of ten taken out of very large or small ones.
+class TickLabels {
+ public:
+  explicit TickLabels(const std::vector<double>& ticks);
+  std::string operator()(double tick) const;
+  /// "×10⁻⁵" as SVG text, or nothing.
+  [[nodiscard]] std::string factor(double x, double y, std::string_view style) const;
+
+ private:
+  int exponent_ = 0;
+  int decimals_ = 0;
+};
 
 /// Each series has its own shape as well as its own colour.
 std::string_view series_colour(std::size_t series);
