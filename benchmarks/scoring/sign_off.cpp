@@ -1,4 +1,4 @@
-// Measures how often the scorecard decides rightly and wrongly: sign_off_benchmark [TRIALS]
+// Measures how often the scorecard decides rightly and wrongly: sign_off [TRIALS]
 #include <fmt/core.h>
 
 #include <algorithm>

@@ -146,7 +146,8 @@ double change_of(double loss, Metric metric) {
 
 std::string change_in_words(double change, Metric metric) {
   if (!std::isfinite(change)) return "unbounded";
-  return metric == Metric::acc ? fmt::format("{:+.4f}", change) : fmt::format("{:+.2f}%", 100 * change);
+  const double rounded = std::round(change * 1e4) / 1e4 + 0.0;  // and no -0.00
+  return metric == Metric::acc ? fmt::format("{:+.4f}", rounded) : fmt::format("{:+.2f}%", 100 * rounded);
 }
 
 }  // namespace ensign

@@ -93,6 +93,12 @@ std::string cell_in_words(const CardCell& cell, const SignOffRule& rule) {
                      change_in_words(change_of(margin_of(rule, cell.metric), cell.metric), cell.metric));
 }
 
+std::string why_undecided(const CardCell& cell, const SignOffRule& rule) {
+  const bool looks_beyond =
+      cell.metric == Metric::acc ? cell.high < -rule.acc_margin : cell.low > rule.rmse_margin;
+  return looks_beyond ? ", which among so many scores could still be chance" : "";
+}
+
 // The headline cells of one standing, the furthest towards or beyond its margin first.
 std::vector<const CardCell*> headline_cells(const Scorecard& card, Standing standing) {
   std::vector<const CardCell*> cells;
@@ -128,10 +134,11 @@ void conclude(Scorecard& card, std::size_t headlines, const Obstacles& obstacles
     card.reason = listed(obstacles.gaps, 2);
   } else if (!undecided.empty()) {
     const CardCell& shortest = **std::ranges::min_element(undecided, {}, &CardCell::starts);
-    const std::string why = shortest.starts < fewest_starts
-                                ? fmt::format("{} has {}, and fewer than {} never pass", shortest.period,
-                                              counted(shortest.starts, "start"), fewest_starts)
-                                : cell_in_words(*undecided.front(), card.rule);
+    const std::string why =
+        shortest.starts < fewest_starts
+            ? fmt::format("{} has {}, and fewer than {} never pass", shortest.period,
+                          counted(shortest.starts, "start"), fewest_starts)
+            : cell_in_words(*undecided.front(), card.rule) + why_undecided(*undecided.front(), card.rule);
     card.reason = fmt::format("undecided in {} of {}: {}; about {} starts in each period would decide",
                               undecided.size(), all, why, card.starts_needed.value_or(fewest_starts));
   } else {
@@ -225,6 +232,11 @@ Scorecard judge_scorecard(const Scores& control, const Scores& candidate, const 
   note_unused_starts(pairs, periods, card.notes);
   if (control.climatology.empty()) card.notes.emplace_back("Without a climatology, ACC was not judged.");
   conclude(card, headlines, obstacles);
+  const auto lacks_starts = [](const SeriesPair& pair) {
+    return pair.whole_candidate != nullptr && pair.control.starts.size() < pair.whole_control->starts.size();
+  };
+  if (std::ranges::any_of(pairs, lacks_starts))
+    card.reason += "; the candidate lacks some of the control's starts";
   return card;
 }
 

@@ -12,10 +12,14 @@ namespace {
 
 constexpr std::size_t most_starts_quoted = 100000;
 
-// An inflation estimated from a short series is itself noisy, which the far tail feels most. These
-// degrees of freedom make up for it; they were set by simulation.
+// An inflation estimated from a short series is itself noisy. Few degrees of freedom make up for that.
+// The far tail, which a risk shared among many cells reaches, is made of correlated series that happen to
+// look independent, so there the inflation has a floor. The numbers were set by simulation.
+constexpr double far_tail = 0.02;
+constexpr double least_far_inflation = 3.3;
+
 double degrees_of_freedom(std::size_t starts, double risk) {
-  return std::max(2.0, static_cast<double>(starts) / (risk < 0.02 ? 10 : 7));
+  return std::max(2.0, static_cast<double>(starts) / (risk < far_tail ? 5 : 7));
 }
 
 double critical_value(std::size_t starts, double risk) {
@@ -51,14 +55,15 @@ double ar2_inflation(const std::vector<double>& deviations) {
 }  // namespace
 
 double Uncertainty::half_width(double risk) const {
-  return standard_error * critical_value(starts, risk);
+  const double widening = risk < far_tail ? std::max(1.0, least_far_inflation / inflation) : 1;
+  return standard_error * std::sqrt(widening) * critical_value(starts, risk);
 }
 
 std::size_t Uncertainty::starts_for(double distance, double risk) const {
   std::size_t needed = starts + 1;
   for (; needed < most_starts_quoted; needed += 1 + needed / 20) {
-    const double shrunk = standard_error * std::sqrt(double(starts) / double(needed));
-    if (shrunk * critical_value(needed, risk) < distance) break;
+    const Uncertainty later{needed, standard_error * std::sqrt(double(starts) / double(needed)), inflation};
+    if (later.half_width(risk) < distance) break;
   }
   return std::min(needed, most_starts_quoted);
 }

@@ -7,8 +7,6 @@ endif()
 ensign_part(score_kernels SOURCES
   ensemble_cpu.cpp
   error_sums.cpp
-  ${gpu_back_end}
-  LIBRARIES OpenMP::OpenMP_CXX)
-target_compile_options(ensign_score_kernels PRIVATE
-  $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-O3>
-  $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
+  ${gpu_back_end})
+ensign_vectorise_lanes(ensign_score_kernels)
+target_compile_options(ensign_score_kernels PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)

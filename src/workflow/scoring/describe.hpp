@@ -15,7 +15,7 @@ struct NamedScores {
 };
 
 /// RMSE and ACC by lead time, side by side with the first's baselines; the method and the notes; for HTML,
-/// plots with intervals and maps of error. The method is the last section.
+/// plots with intervals and maps of error. The tables are the first section, and the method the last.
 std::vector<Section> describe_builds(const std::vector<NamedScores>& builds);
 
 /// Every metric of one set of forecasts.

@@ -95,10 +95,14 @@ Table build_table(const ScorePanel& panel, const std::vector<NamedScores>& build
                   const std::vector<Metric>& metrics) {
   const Convention convention = builds.front().scores->convention;
   const std::string& units = panel.front()->units;
-  Table table{{panel_label(panel) + (units.empty() ? "" : " (" + units + ")")}};
+  const bool alone = metrics.size() == 1;
+  const bool has_units = !units.empty() && metrics.front() != Metric::acc;
+  Table table{{(alone ? metric_label(metrics.front()) + " of " : "") + panel_label(panel) +
+               (has_units ? " (" + units + ")" : "")}};
   for (const Metric metric : metrics) {
     for (const Series* series : panel)
-      table.headings.push_back(fmt::format("{} {:g} h", metric_label(metric), in_hours(series->key.lead)));
+      table.headings.push_back(
+          fmt::format("{}{:g} h", alone ? "" : metric_label(metric) + " ", in_hours(series->key.lead)));
   }
   const auto add_row = [&](const std::string& name, Tone tone, const auto& series_for) {
     std::vector<Cell> row{{name, tone}};
@@ -156,12 +160,15 @@ std::vector<Section> describe_builds(const std::vector<NamedScores>& builds) {
   Section tables{"Scores against " + builds.front().scores->truth};
   for (const ScorePanel& whole : std::span(panels).first(std::min(panels.size(), most_build_tables))) {
     const ScorePanel panel = evenly_thinned(whole);
-    using Metrics = std::vector<Metric>;
-    const bool side_by_side = 2 * panel.size() <= most_lead_columns;
-    for (const Metrics& metrics : side_by_side ? std::vector{Metrics{Metric::rmse, Metric::acc}, Metrics{}}
-                                               : std::vector{Metrics{Metric::rmse}, Metrics{Metric::acc}}) {
-      if (Table table = build_table(panel, builds, metrics); !table.rows.empty())
-        tables.blocks.emplace_back(std::move(table));
+    const auto add_table = [&](const std::vector<Metric>& metrics) {
+      Table table = build_table(panel, builds, metrics);
+      if (!table.rows.empty()) tables.blocks.emplace_back(std::move(table));
+    };
+    if (2 * panel.size() <= most_lead_columns) {
+      add_table({Metric::rmse, Metric::acc});
+    } else {
+      add_table({Metric::rmse});
+      add_table({Metric::acc});
     }
   }
   if (panels.size() > most_build_tables) {

@@ -11,8 +11,8 @@
 namespace ensign {
 namespace {
 
-constexpr std::size_t most_plotted_panels = 12;
-constexpr std::size_t most_plotted_maps = 8;
+constexpr std::size_t most_plotted_panels = 6;
+constexpr std::size_t most_plotted_maps = 6;
 
 std::string with_units(const std::string& quantity, const std::string& units) {
   return units.empty() ? quantity : fmt::format("{} ({})", quantity, units);
@@ -126,6 +126,9 @@ std::vector<ScorePanel> panels_of(const Scores& scores) {
   }
   for (ScorePanel& panel : panels)
     std::ranges::sort(panel, {}, [](const Series* series) { return series->key.lead; });
+  std::ranges::stable_partition(panels, [&](const ScorePanel& panel) {
+    return panel.front()->key.region == scores.series.front().key.region;
+  });
   return panels;
 }
 
@@ -134,10 +137,7 @@ std::string panel_label(const ScorePanel& panel) {
 }
 
 std::vector<Section> plot_scores(const std::vector<NamedScores>& builds) {
-  std::vector<ScorePanel> panels = panels_of(*builds.front().scores);
-  const std::string first_region = panels.empty() ? "" : panels.front().front()->key.region;
-  std::ranges::stable_partition(
-      panels, [&](const ScorePanel& panel) { return panel.front()->key.region == first_region; });
+  const std::vector<ScorePanel> panels = panels_of(*builds.front().scores);
   Section lines{"Scores by lead time", {}, Depth::full};
   bool has_intervals = false;
   for (const ScorePanel& panel : std::span(panels).first(std::min(panels.size(), most_plotted_panels))) {

@@ -8,6 +8,7 @@ namespace ensign {
 
 /// One field in one region: the series of the first build, by lead time.
 using ScorePanel = std::vector<const Series*>;
+/// Those of the first region come first.
 std::vector<ScorePanel> panels_of(const Scores& scores);
 /// "z 500 hPa, nh"
 std::string panel_label(const ScorePanel& panel);

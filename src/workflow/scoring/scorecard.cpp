@@ -48,9 +48,8 @@ void report_card(const Scores& control, const Scores& candidate, const SignOffRu
   content.checks = checks_of(card, content.verdict);
   content.sections = describe_scorecard(card, "Scorecard");
   std::vector<Section> scores = describe_builds({{"control", &control}, {"candidate", &candidate}});
-  // The card holds the numbers that matter; the last section, on the method, stays in every format.
-  for (std::size_t at = 0; at + 1 < scores.size(); ++at) scores[at].depth = Depth::full;
-  std::ranges::move(scores, std::back_inserter(content.sections));
+  // The card's own table stands in for the first section's.
+  std::move(scores.begin() + 1, scores.end(), std::back_inserter(content.sections));
 
   content.json = scorecard_json(card);
   content.json["convention"] = convention_name(control.convention);

@@ -44,6 +44,22 @@ std::shared_ptr<const Grid> choose_grid(const std::vector<GridUser>& users, std:
   return chosen;
 }
 
+// A candidate must not be judged on a corner of what its control forecasts.
+void require_one_domain(const std::vector<GridUser>& users) {
+  const GridUser* first = nullptr;
+  for (const GridUser& user : users) {
+    if (user.role != "forecast") continue;
+    if (first == nullptr) first = &user;
+    if (same_cells(grid_of(user), grid_of(*first))) continue;
+    const double ratio = covered_area(grid_of(user)) / covered_area(grid_of(*first));
+    if (ratio > 0.9 && ratio < 1.1) continue;
+    reject(user.field->dataset->name,
+           fmt::format("its grid covers {:.2g} times the area of that of {}", ratio,
+                       first->field->dataset->name),
+           "Cut the forecasts to one domain");
+  }
+}
+
 std::vector<double> cosine_weights(const Grid& grid) {
   const std::vector<double> widths = longitude_widths(grid.column_longitudes);
   std::vector<double> weights;
@@ -125,6 +141,7 @@ RegionalMeans::Weights region_weights(const Region& region, const RegionalMeans:
 ScoringGrid::ScoringGrid(const std::vector<GridUser>& users, const std::vector<Region>& regions,
                          const ScoringSetup& setup, std::vector<std::string>& notes)
     : grid_(choose_grid(users, setup.regrid)), description_(describe(*grid_)) {
+  require_one_domain(users);
   for (const GridUser& user : users) {
     const Grid& source = grid_of(user);
     if (std::ranges::none_of(regridders_, [&](const auto& known) { return known.first == &source; })) {

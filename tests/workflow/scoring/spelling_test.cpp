@@ -140,6 +140,9 @@ TEST_CASE("a regional forecast is scored where it has cells") {
   CHECK_THAT(result["grids"].dump(), Says("of it that all inputs cover"));
   CHECK_THAT(refusal(scratch, "score --forecast f.nc --truth t.nc --regions sh"),
              Says("the region sh is empty"));
+  forecast_file().write(scratch / "global.nc");
+  CHECK_THAT(refusal(scratch, "scorecard --control global.nc --candidate f.nc --truth t.nc"),
+             Says("one domain"));
 }
 
 TEST_CASE("a mesh is weighted by its areas, and refused without them") {
