@@ -4,6 +4,7 @@ ensign_part(consistency SOURCES
   cell_verdicts.cpp
   classic.cpp
   decomposition.cpp
+  detectable.cpp
   distributions.cpp
   exact.cpp
   moments.cpp

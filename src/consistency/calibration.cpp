@@ -13,16 +13,21 @@
 namespace ensign {
 namespace {
 
-using Measure = std::function<double(const Matrix& reference, const Matrix& runs, std::uint64_t seed)>;
+struct Draw {
+  std::size_t index;
+  Matrix reference;
+  Matrix runs;
+  std::uint64_t seed;
+};
 
 std::vector<double> measure_draws(const Matrix& ensemble, const HoldOut& hold_out, std::uint64_t seed,
-                                  const Measure& measure) {
+                                  const std::function<double(const Draw&)>& measure) {
   std::vector<double> measured(hold_out.draws);
   parallel_for(hold_out.draws, [&](std::size_t draw) {
     Random random(seed, "draw " + std::to_string(draw));
     const std::vector<std::size_t> rows = random.sample(ensemble.rows(), hold_out.members + hold_out.runs);
-    measured[draw] = measure(ensemble.select_rows(std::span(rows).first(hold_out.members)),
-                             ensemble.select_rows(std::span(rows).last(hold_out.runs)), random.bits());
+    measured[draw] = measure({draw, ensemble.select_rows(std::span(rows).first(hold_out.members)),
+                              ensemble.select_rows(std::span(rows).last(hold_out.runs)), random.bits()});
   });
   return measured;
 }
@@ -34,17 +39,25 @@ FalseAlarms alarms_above(const std::vector<double>& measured, double limit) {
           binomial_interval(real(failed), real(measured.size()))};
 }
 
-ExactResult quick_exact_test(const Matrix& reference, const Matrix& runs, ExactOptions options,
-                             std::uint64_t seed) {
+ExactResult quick_exact_test(const Draw& draw, ExactOptions options) {
   options.explain = false;
-  options.seed = seed;
-  return exact_test(reference, runs, options);
+  options.seed = draw.seed;
+  return exact_test(draw.reference, draw.runs, options);
 }
 
 double nth_largest_size(std::vector<double> values, std::size_t rank) {
   for (double& value : values) value = std::abs(value);
   std::ranges::sort(values, std::greater{});
   return values[rank - 1];
+}
+
+/// The limit from which on the classic rule passes these scores.
+double passing_sigma(const Matrix& scores, std::size_t components) {
+  std::vector<double> by_component(std::min(components, scores.columns()));
+  for (std::size_t component = 0; component < by_component.size(); ++component) {
+    by_component[component] = nth_largest_size(scores.column(component), classic_failing_runs);
+  }
+  return nth_largest_size(by_component, classic_failing_components);
 }
 
 }  // namespace
@@ -57,40 +70,32 @@ double exact_test_seconds(std::size_t members, std::size_t runs, std::size_t fea
 }
 
 FalseAlarms exact_false_alarms(const Matrix& ensemble, const HoldOut& hold_out, const ExactOptions& options) {
-  return alarms_above(measure_draws(ensemble, hold_out, options.seed,
-                                    [&](const Matrix& reference, const Matrix& runs, std::uint64_t seed) {
-                                      return quick_exact_test(reference, runs, options, seed).failed ? 1.0
-                                                                                                     : 0.0;
-                                    }),
-                      0);
+  const auto measure = [&](const Draw& draw) { return quick_exact_test(draw, options).failed ? 1.0 : 0.0; };
+  return alarms_above(measure_draws(ensemble, hold_out, options.seed, measure), 0);
 }
 
 ClassicCalibration classic_false_alarms(const Matrix& ensemble, const HoldOut& hold_out,
                                         const ClassicOptions& options, std::uint64_t seed) {
   const ClassicFit whole = fit_classic(ensemble, options);
-  const auto passing_sigma = [&](const Matrix& reference, const Matrix& runs, std::uint64_t /*seed*/) {
+  ClassicCalibration calibration{.usual_components = fit_classic(ensemble).components,
+                                 .passing_sigmas = std::vector<double>(hold_out.draws)};
+  const auto measure = [&](const Draw& draw) {
     // A draw may lose a nearly dependent feature that the whole ensemble keeps, and a component with it.
-    ClassicFit fit = fit_classic(reference);
-    fit.components = std::min(whole.components, fit.score_deviation.size());
-    const Matrix scores = classic_scores(fit, runs);
-    std::vector<double> by_component(fit.components);
-    for (std::size_t component = 0; component < fit.components; ++component) {
-      by_component[component] = nth_largest_size(scores.column(component), classic_failing_runs);
-    }
-    return nth_largest_size(by_component, classic_failing_components);
+    ClassicFit fit = fit_classic(draw.reference);
+    fit.components = fit.score_deviation.size();
+    const Matrix scores = classic_scores(fit, draw.runs);
+    calibration.passing_sigmas[draw.index] = passing_sigma(scores, calibration.usual_components);
+    return passing_sigma(scores, whole.components);
   };
-  std::vector<double> sigmas =
-      measure_draws(ensemble, {hold_out.members, classic_runs, hold_out.draws}, seed, passing_sigma);
-  return {alarms_above(sigmas, whole.sigma), sigmas};
+  calibration.alarms = alarms_above(
+      measure_draws(ensemble, {hold_out.members, classic_runs, hold_out.draws}, seed, measure), whole.sigma);
+  return calibration;
 }
 
 double typical_detectable_shift(const Matrix& ensemble, const HoldOut& hold_out,
                                 const ExactOptions& options) {
-  return quantile_of(measure_draws(ensemble, hold_out, options.seed,
-                                   [&](const Matrix& reference, const Matrix& runs, std::uint64_t seed) {
-                                     return quick_exact_test(reference, runs, options, seed).detectable_shift;
-                                   }),
-                     0.5);
+  const auto measure = [&](const Draw& draw) { return quick_exact_test(draw, options).detectable_shift; };
+  return quantile_of(measure_draws(ensemble, hold_out, options.seed, measure), 0.5);
 }
 
 std::vector<std::size_t> non_normal_columns(const Matrix& ensemble, std::span<const std::size_t> columns) {

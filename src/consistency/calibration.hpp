@@ -34,7 +34,8 @@ FalseAlarms exact_false_alarms(const Matrix& ensemble, const HoldOut& hold_out, 
 
 struct ClassicCalibration {
   FalseAlarms alarms;
-  /// By draw, the limit in sigma from which on it would have passed.
+  std::size_t usual_components = 0;  // those that explain 95% of the variance
+  /// By draw, the limit in sigma from which on it would have passed with the usual components.
   std::vector<double> passing_sigmas;
 };
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 
+#include "consistency/detectable.hpp"
 #include "consistency/distributions.hpp"
 #include "consistency/pool.hpp"
 #include "consistency/shifts.hpp"
@@ -111,21 +112,21 @@ std::vector<ExactCheck> checks_behind(const std::vector<Statistic>& statistics, 
   return fired;
 }
 
-/// The shift of one normal feature, in sigma, whose squared sum passes `critical` nine times in ten.
-double shift_passing(double critical, std::size_t members, std::size_t runs) {
-  const double pool = real(members + runs);
-  const double explained = std::min(critical * pool / real(members * runs), 1 - 1e-12);
-  const double t = std::sqrt((pool - 2) * explained / (1 - explained));
-  return (t + normal_beyond(0.1) * std::sqrt(1 + t * t / (2 * (pool - 2)))) *
-         std::sqrt(1 / real(members) + 1 / real(runs));
-}
-
-double detectable_shift(const std::vector<Statistic>& statistics, const Ranking& largest_shifts,
-                        std::size_t places, std::size_t members, std::size_t runs) {
+/// Gives each statistic of a single feature its share of the places, and takes the more sensitive.
+double detectable_shift(const std::vector<Statistic>& statistics, std::size_t places, std::size_t members,
+                        std::size_t runs) {
   double total_weight = 0;
   for (const Statistic& statistic : statistics) total_weight += statistic.weight;
-  const auto rank = static_cast<std::size_t>(real(places) / std::max(total_weight, 1.0));
-  return shift_passing(largest_shifts.value_at(std::max<std::size_t>(rank, 1)), members, runs);
+  double least = HUGE_VAL;
+  for (const Statistic& statistic : statistics) {
+    if (statistic.check != ExactCheck::feature) continue;
+    const auto rank = static_cast<std::size_t>(real(places) * statistic.weight / total_weight);
+    const double critical = value_at_rank(statistic.values, std::max<std::size_t>(rank, 1));
+    const bool of_ranks = &statistic != &statistics.front();
+    least = std::min(least,
+                     (of_ranks ? shift_passing_by_ranks : shift_passing_by_values)(critical, members, runs));
+  }
+  return least;
 }
 
 void adjust_p_values(const Pool& pool, const Ranking& largest_shifts, ExactResult& result) {
@@ -180,14 +181,12 @@ ExactResult exact_test(const Matrix& reference, const Matrix& candidate, const E
   if (!result.wild_runs.empty()) result.fired.push_back(ExactCheck::wild_run);
   result.failed = !result.fired.empty();
 
-  const Ranking largest_shifts(statistics.front().values);
   const double caught_by_guard =
       std::ranges::max(limits) * (1 + normal_beyond(0.1) / std::sqrt(real(members)));
-  result.detectable_shift =
-      std::min(detectable_shift(statistics, largest_shifts, places, members, runs), caught_by_guard);
+  result.detectable_shift = std::min(detectable_shift(statistics, places, members, runs), caught_by_guard);
   if (options.explain) {
     result.features = feature_shifts(reference, candidate, options.sigma_floor);
-    adjust_p_values(pool, largest_shifts, result);
+    adjust_p_values(pool, Ranking(statistics.front().values), result);
     result.components = component_shifts(reference, candidate, options.alpha);
   }
   return result;

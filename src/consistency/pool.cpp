@@ -36,12 +36,16 @@ Matrix whitened(const PrincipalComponents& components, double ridge) {
   return scores;
 }
 
+std::vector<double> scores_by_rank(std::size_t count) {
+  std::vector<double> scores(count);
+  for (std::size_t rank = 0; rank < count; ++rank)
+    scores[rank] = -normal_beyond((real(rank) + 0.625) / (real(count) + 0.25));
+  return scores;
+}
+
 Matrix normal_scores(const Matrix& values) {
   const std::size_t rows = values.rows();
-  std::vector<double> quantiles(rows);
-  for (std::size_t rank = 0; rank < rows; ++rank) {
-    quantiles[rank] = -normal_beyond((real(rank) + 0.625) / (real(rows) + 0.25));  // Blom's positions
-  }
+  const std::vector<double> quantiles = scores_by_rank(rows);
   Matrix scores(rows, values.columns());
   std::vector<std::pair<double, std::size_t>> sorted(rows);
   for (std::size_t column = 0; column < values.columns(); ++column) {

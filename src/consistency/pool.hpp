@@ -21,6 +21,8 @@ Pool pool_of(const Matrix& reference, const Matrix& candidate);
 /// The scores, each component divided by the root of its sum of squares plus `ridge`.
 Matrix whitened(const PrincipalComponents& components, double ridge);
 
+/// About where the sorted values of a standard normal sample lie: Blom's scores.
+std::vector<double> scores_by_rank(std::size_t count);
 /// Each value replaced by the normal quantile of its rank in its column; tied values share their mean.
 Matrix normal_scores(const Matrix& values);
 

@@ -84,6 +84,11 @@ std::size_t rank_of_first(std::span<const double> values) {
   return std::ranges::count_if(values, [least](double value) { return value >= least; });
 }
 
+double value_at_rank(std::vector<double> values, std::size_t rank) {
+  std::ranges::nth_element(values, values.begin() + static_cast<std::ptrdiff_t>(rank - 1), std::greater{});
+  return values[rank - 1];
+}
+
 void require_valid_alpha(double alpha) {
   constexpr double least = 1e-6;
   if (alpha >= least && alpha < 1) return;

@@ -35,7 +35,6 @@ class Ranking {
 
   /// How many values are at least this large: 1 for the largest.
   [[nodiscard]] std::size_t rank_of(double value) const;
-  [[nodiscard]] double value_at(std::size_t rank) const { return descending_[rank - 1].value; }
   /// The rank of each value, in the order given.
   [[nodiscard]] std::vector<std::size_t> ranks() const;
 
@@ -50,6 +49,7 @@ class Ranking {
 
 /// The same rank for the first value alone, without sorting.
 std::size_t rank_of_first(std::span<const double> values);
+double value_at_rank(std::vector<double> values, std::size_t rank);
 
 /// Rejects a false-alarm rate that is no probability, or too small to be reached by sampling.
 void require_valid_alpha(double alpha);

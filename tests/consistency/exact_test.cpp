@@ -156,6 +156,19 @@ TEST_CASE("the detectable shift is caught at least about nine times in ten") {
   CHECK(caught_at_half <= 40);
 }
 
+TEST_CASE("an outlier among the members leaves the detectable shift small, and true") {
+  Random random(13);
+  int caught = 0;
+  for (int trial = 0; trial < 60; ++trial) {
+    Matrix reference = normal_runs(random, 200, 10);
+    reference(0, 1) = 1000;
+    const double shift = exact_test(reference, normal_runs(random, 3, 10)).detectable_shift;
+    CHECK(shift < 4);
+    caught += exact_test(reference, shifted(normal_runs(random, 3, 10), 0, shift)).failed ? 1 : 0;
+  }
+  CHECK(caught >= 48);
+}
+
 TEST_CASE("the exact rule ignores row order, units, threads and instruction set") {
   Random random(10);
   const Matrix reference = normal_runs(random, 40, 1200);

@@ -40,12 +40,8 @@ ClassicFindings measure_classic(const Reference& reference, const Matrix& member
   const ClassicFit fit = fit_classic_rule(members, reference, rule);
   const ClassicCalibration used =
       classic_false_alarms(members, hold_out, {fit.components, fit.sigma}, rule.seed);
-  const std::size_t advised = fit_classic(members).components;
-  const std::vector<double> passing =
-      advised == fit.components ? used.passing_sigmas
-                                : classic_false_alarms(members, hold_out, {}, rule.seed).passing_sigmas;
-  const double sigma = std::ceil(100 * quantile_of(passing, 1 - rule.alpha)) / 100;
-  return {fit.components, fit.sigma, used.alarms, advised, std::max(2.0, sigma)};
+  const double sigma = std::ceil(100 * quantile_of(used.passing_sigmas, 1 - rule.alpha)) / 100;
+  return {fit.components, fit.sigma, used.alarms, used.usual_components, std::max(2.0, sigma)};
 }
 
 std::vector<DetectableShift> detectable_shifts(const Matrix& ensemble, const HoldOut& chosen,

@@ -127,8 +127,10 @@ void FindingsBuilder::judge_all_fields() {
       finding.failing = p_value <= options_.alpha;
       findings_.p_value = std::min(findings_.p_value.value_or(1), p_value);
     } else if (comparison_.plan.test == CellTest::kolmogorov_smirnov) {
-      finding.failing = overall.count > 0 && finding.smallest_p <= overall.threshold;
+      // Where all cells together give a discovery, so do those of some field alone.
+      finding.failing = overall.count > 0 && finding.discoveries.smallest_adjusted_p <= options_.alpha;
       findings_.p_value = overall.smallest_adjusted_p;
+      findings_.failed |= overall.count > 0 && !findings_.identical;
     } else {
       finding.failing = finding.rejected;
     }

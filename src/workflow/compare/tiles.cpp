@@ -30,8 +30,8 @@ constexpr std::size_t result_copies = 4;
 
 std::vector<TileRange> cut_into_tiles(const Comparison& comparison, std::size_t memory) {
   const auto ranks = static_cast<std::size_t>(rank_count());
-  constexpr std::size_t least_cells = 128;
-  const std::size_t fair_share = std::max(8 * least_cells, total_cells(comparison) / ranks + 1);
+  constexpr std::size_t least_cells = 16;
+  const std::size_t fair_share = std::max(64 * least_cells, total_cells(comparison) / ranks + 1);
   std::vector<TileRange> tiles;
   for (std::size_t field = 0; field < comparison.fields.size(); ++field) {
     const ComparedVariable& variable = comparison.variable_of(field);
