@@ -5,6 +5,7 @@ ensign_part(run SOURCES
   interrupt.cpp
   local_launcher.cpp
   member_run.cpp
+  mentions.cpp
   paths.cpp
   perturb.cpp
   placeholders.cpp

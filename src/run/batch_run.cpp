@@ -104,14 +104,14 @@ class BatchRun {
     if (!failed_ && member.retries() < context_.build.retries) {
       const std::string how = ending.state == State::finished ? "wrote no usable output" : ending.how;
       member.prepare_retry(how);
-      progress.say(fmt::format("{} {}; retry {} of {}", context_.batch.members[index].name, how,
-                               member.retries(), context_.build.retries));
+      progress.say(fmt::format("{} {}; retry {} of {}", member.label(), how, member.retries(),
+                               context_.build.retries));
       return waiting_.push_front(index);
     }
     outcomes_[index] = std::move(outcome);
     if (std::exchange(failed_, true)) return;
     launcher.withdraw_queued();
-    progress.say(context_.batch.members[index].name + " failed; no more members will start");
+    progress.say(member.label() + " failed; no more members will start");
   }
 
   void accept(std::size_t index, Outcome outcome) {

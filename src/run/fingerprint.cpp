@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <fstream>
 #include <set>
 
 #include "core/checksum.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "core/text.hpp"
+#include "run/mentions.hpp"
 #include "run/paths.hpp"
 
 namespace ensign {
@@ -18,7 +17,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::uintmax_t largest_summed = std::uintmax_t{256} << 20U;  // beyond it, size and time must do
-constexpr std::uintmax_t largest_script = std::uintmax_t{1} << 20U;
 
 /// Variables that differ between two logins, terminals or CI jobs, and that no model's result follows.
 /// Every other one counts: a needless run is better than a stale result.
@@ -34,66 +32,10 @@ std::string sum_of(const std::string& text) {
   return format_checksum(checksum(text));
 }
 
-std::uintmax_t size_of_file(const fs::path& path) {
-  std::error_code failure;
-  const std::uintmax_t size = fs::file_size(path, failure);
-  return failure ? 0 : size;
-}
-
-bool is_program(const fs::path& path) {
-  return size_of_file(path) > 0 && (is_executable(path) || has_script_extension(path));
-}
-
 bool is_binary(const fs::path& path) {
   std::array<char, 4> magic{};
   std::ifstream(path, std::ios::binary).read(magic.data(), magic.size());
   return std::string_view(magic.data(), magic.size()) == "\177ELF";
-}
-
-/// The pieces of a script or an argument that could be paths.
-std::set<std::string> path_words(std::string text) {
-  for (char& letter : text) {
-    if (std::string_view("\t\n\"'`=:;,(){}<>|&$").find(letter) != std::string_view::npos) letter = ' ';
-  }
-  const std::vector<std::string> words = split(text, ' ');
-  std::set<std::string> distinct(words.begin(), words.end());
-  distinct.erase("");
-  return distinct;
-}
-
-/// The absolute paths in the command, the build's variables and the templates, `sh -c` scripts included.
-std::set<fs::path> mentioned_paths(const Recipe& recipe) {
-  std::vector<std::string> texts = recipe.command.arguments;
-  for (const auto& setting : recipe.settings) texts.push_back(setting.second);
-  for (const Input& input : recipe.inputs) texts.push_back(input.text);
-  std::set<fs::path> paths;
-  for (const std::string& text : texts) {
-    std::set<std::string> words = path_words(text);
-    words.insert({text, text.substr(text.find('=') + 1)});
-    for (const char quote : {'"', '\''}) {
-      for (const std::string& quoted : split(text, quote)) words.insert(quoted);
-    }
-    for (const std::string& word : words) {
-      const bool outside = word.starts_with('/') && !lies_within(word, recipe.command.directory);
-      if (outside && !word.starts_with("/proc/") && !word.starts_with("/dev/")) paths.insert(word);
-    }
-  }
-  return paths;
-}
-
-/// A guess at what a script runs or imports: the programs that its words name, as they stand or from its
-/// own directory. `depends` is for the rest.
-std::set<fs::path> programs_named_by(const fs::path& script) {
-  std::set<fs::path> programs;
-  if (size_of_file(script) > largest_script) return programs;
-  for (const std::string& word : path_words(read_bytes(script))) {
-    const std::size_t slash = word.find('/');  // after $HERE or $(dirname $0)
-    const fs::path beside = script.parent_path();
-    for (const fs::path& path : {beside / word, beside / word.substr(slash + 1), beside / (word + ".py")}) {
-      if (is_program(path)) programs.insert(path.lexically_normal());
-    }
-  }
-  return programs;
 }
 
 std::string libraries_stamp(const fs::path& binary, const Environment& environment) {
@@ -156,8 +98,12 @@ const Fingerprint& Fingerprinter::program_parts(const fs::path& path, const Envi
   parts[path] = of_path(path);
   if (is_binary(path)) {
     parts["a library of " + path.string()] = libraries_stamp(path, environment);
-  } else if (!path.string().starts_with("/usr/bin/") && !path.string().starts_with("/bin/")) {
-    for (const fs::path& named : programs_named_by(path)) {
+    return parts;
+  }
+  for (const fs::path& named : programs_in_script(path, environment)) {
+    if (is_system_tool(named)) {
+      parts[named] = stamp_of(named);
+    } else {
       Fingerprint more = program_parts(named, environment);
       parts.merge(more);
     }
@@ -177,6 +123,7 @@ Fingerprint Fingerprinter::of(const Recipe& recipe, const Member& member) {
   add_machine(print, build_);
 
   std::set<fs::path> files = mentioned_paths(recipe);
+  for (const fs::path& path : programs_in_command(recipe, 0, setup_.config_directory)) files.insert(path);
   for (const Input& input : recipe.inputs) {
     print["the input " + input.name.string()] = of_path(input.source) + sum_of(input.text);
     files.insert(input.source);
@@ -201,19 +148,6 @@ Fingerprint Fingerprinter::named_files(const Recipe& recipe) {
     if (is_store || size_of_file(path) > 0) print[path] = of_path(path);
   }
   return print;
-}
-
-fs::path Fingerprinter::model_program(const Recipe& recipe) {
-  fs::path program;
-  for (std::size_t at = recipe.prefix_length; at < recipe.command.arguments.size(); ++at) {
-    fs::path path = recipe.command.directory / recipe.command.arguments[at];
-    for (const Input& input : recipe.inputs) {
-      if (path.lexically_normal() == recipe.command.directory / input.name) path = input.source;
-    }
-    if (is_program(path) && (program.empty() || is_binary(path) || has_script_extension(path)))
-      program = path;
-  }
-  return program;
 }
 
 void Fingerprinter::ensure_programs_unchanged() const {

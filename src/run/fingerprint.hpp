@@ -29,9 +29,6 @@ class Fingerprinter {
   /// A file's or directory's present checksum; empty where there is none.
   std::string of_path(const std::filesystem::path& path);
 
-  /// The model's executable or script, which is the last of the arguments that names one.
-  [[nodiscard]] static std::filesystem::path model_program(const Recipe& recipe);
-
   /// Rejects a program that was rebuilt since `of` saw it.
   void ensure_programs_unchanged() const;
 

@@ -1,26 +1,32 @@
 #include "run/interrupt.hpp"
 
 #include <atomic>
+#include <ctime>
 
 #include "run/runner.hpp"
 
 namespace ensign {
 namespace {
 
-std::atomic<bool> signal_came = false;
+std::atomic<std::time_t> first_signal_at = 0;
 
-void note_signal(int /*number*/) {
-  signal_came = true;
+/// A later Ctrl-C ends ensign at once, and the wardens end the members. One that follows on the heels of the
+/// first is the same request: `timeout` signals a process and then its group.
+void note_signal(int number) {
+  const std::time_t now = std::time(nullptr);
+  std::time_t first = 0;
+  if (first_signal_at.compare_exchange_strong(first, now) || now - first < 2) return;
+  std::signal(number, SIG_DFL);
+  std::raise(number);
 }
 
 }  // namespace
 
 InterruptWatch::InterruptWatch() {
-  signal_came = false;
+  first_signal_at = 0;
   struct sigaction action {};
   action.sa_handler = note_signal;
-  // A second Ctrl-C ends ensign at once, and the wardens end the members.
-  action.sa_flags = static_cast<int>(SA_RESTART | SA_RESETHAND);
+  action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, &earlier_interrupt_);
   sigaction(SIGTERM, &action, &earlier_terminate_);
 }
@@ -31,7 +37,7 @@ InterruptWatch::~InterruptWatch() {
 }
 
 void stop_if_interrupted() {
-  if (signal_came) throw_interrupted();
+  if (first_signal_at != 0) throw_interrupted();
 }
 
 void throw_interrupted() {

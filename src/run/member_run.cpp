@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
+#include "run/mentions.hpp"
 #include "run/paths.hpp"
 #include "run/timer.hpp"
 
@@ -47,6 +48,11 @@ fs::path MemberRun::record_file(const char* extension) const {
 fs::path MemberRun::directory() const {
   const std::string suffix = record_.generation > 1 ? fmt::format("+{}", record_.generation) : "";
   return context_.directory / (safe_name(member_.name) + suffix);
+}
+
+std::string MemberRun::label() const {
+  return member_.start ? "the forecast from " + format_time(*member_.start)
+                       : fmt::format("member {}", member_.number);
 }
 
 std::string MemberRun::change() const {
@@ -142,7 +148,7 @@ void MemberRun::note_provenance(const Provenance& host) {
         recipe_.settings.contains(name) && !(context_.build.on_slurm && name == "CUDA_VISIBLE_DEVICES");
     if (!set_by_build) provenance[name] = value;
   }
-  if (const fs::path program = Fingerprinter::model_program(recipe_); !program.empty()) {
+  if (const fs::path program = model_program(recipe_, context_.setup.config_directory); !program.empty()) {
     provenance["executable"] = program.filename();
     provenance["executable checksum"] = context_.fingerprinter.of_path(program);
   }
@@ -258,11 +264,17 @@ Outcome MemberRun::fail(Outcome::State state, const std::string& how) {
   using State = Outcome::State;
   const bool disk_full = state != State::lost && ran_out_of_space(directory(), true);
   // Whatever was stopped from outside may have left processes on other nodes.
-  if (state != State::timed_out && state != State::lost && !disk_full) forget();
+  if (state != State::timed_out && state != State::lost) record_.phase = Record::Phase::failed;
+  record_.ticket.clear();
+  try {
+    save_record(record_file(".json"), record_);
+  } catch (const Error&) {
+    if (!disk_full && state != State::lost) throw;
+  }
   Outcome result = outcome(disk_full ? State::lost : state);
   const fs::path log = directory() / member_log;
   result.problem =
-      fmt::format("{} of build '{}' {}{}; its log is {}{}", member_.name, context_.build.name, how,
+      fmt::format("{} of build '{}' {}{}; its log is {}{}", label(), context_.build.name, how,
                   disk_full ? " because the disk is full" : "", log.string(), advice(result.state));
   result.log_tail = tail_of(log);
   return result;

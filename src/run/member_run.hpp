@@ -34,6 +34,8 @@ class MemberRun {
   /// The ticket of a job that an earlier ensign left in a queue, if it is still the job that is wanted.
   [[nodiscard]] std::string pending_ticket() const;
   [[nodiscard]] std::filesystem::path directory() const;
+  /// For messages: "member 7".
+  [[nodiscard]] std::string label() const;
 
   /// Sets up a clean directory, and records the attempt.
   Recipe begin(const Slot& slot);

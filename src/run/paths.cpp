@@ -56,6 +56,12 @@ bool lies_within(const fs::path& path, const fs::path& directory) {
   return !relative.empty() && *relative.begin() != "..";
 }
 
+std::uintmax_t size_of_file(const fs::path& path) {
+  std::error_code failure;
+  const std::uintmax_t size = fs::file_size(path, failure);
+  return failure ? 0 : size;
+}
+
 std::string stamp_of(const fs::path& path, const fs::path& skipped) {
   std::error_code failure;
   if (!fs::is_directory(path, failure)) return file_stamp(path);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -18,6 +19,9 @@ std::vector<std::filesystem::path> find_matches(const std::filesystem::path& dir
 
 /// Whether `path` is `directory` or lies in it, going by their names.
 bool lies_within(const std::filesystem::path& path, const std::filesystem::path& directory);
+
+/// 0 for anything but a file.
+std::uintmax_t size_of_file(const std::filesystem::path& path);
 
 /// Stands for the sizes and modification times of a file, or of a directory's files but for those under
 /// `skipped`. Empty where there is nothing.

@@ -175,6 +175,8 @@ class SlurmLauncher : public Launcher {
       endings.push_back(std::move(ending));
     }
     tasks_ = std::move(left);
+    std::error_code ignored;
+    if (!job_names().contains(job_name)) fs::remove_all(directory_ / job_name, ignored);
   }
 
   const Build& build_;

@@ -63,6 +63,21 @@ TEST_CASE("a result is reused until something that it depends on changes") {
   CHECK_FALSE(rig.run(batch)[0].reused);
 }
 
+TEST_CASE("a rebuilt program runs again, however the command reaches it") {
+  const Rig rig;
+  const std::string command =
+      GENERATE("'model'", "'nice', 'model'", "'sh', '-c', 'true && model'",
+               "'sh', '-c', '\"$0\"/bin/model', '{config_dir}'", "'sh', 'wrapper.sh'");
+  rig.write("wrapper.sh", "exec model");
+  rig.configure("command = [" + command + ", '{seed}']\nenv.PATH = '{config_dir}/bin:/usr/bin:/bin'");
+  for (const std::string version : {"1", "22"}) {
+    rig.write("bin/model", "#!/bin/sh\nprintf " + version + " > out\n");
+    rig.shell("chmod +x bin/model");
+    CHECK(rig.run(1)[0].reduced == version);
+  }
+  CHECK(rig.run(1)[0].reused);
+}
+
 TEST_CASE("a rebuilt shared library makes its program run again") {
   const Rig rig;
   rig.write("main.c",

@@ -72,7 +72,7 @@ TEST_CASE("a failed member shows its command, status and log, and ends the batch
   CHECK(outcomes[1].state == State::crashed);
   CHECK(outcomes[2].state == State::not_started);
   CHECK_THAT(outcomes[1].problem,
-             Says("member-1 of build 'm' exited with status 3") && Says("member-1/ensign.log"));
+             Says("member 1 of build 'm' exited with status 3") && Says("member-1/ensign.log"));
   CHECK_THAT(outcomes[1].command, Says("model.sh 1 101"));
   CHECK(outcomes[1].log_tail.starts_with("82\n"));
   CHECK(outcomes[1].log_tail.ends_with("100\nCFL violated"));

@@ -65,6 +65,11 @@ TEST_CASE("Ctrl-C cancels the job, and a node failure is told from a crash") {
   CHECK_THAT(crash.problem, Says("exited with status 3"));
   CHECK(crash.log_tail == "blew up");
 
+  rig.configure_script("[ -e $HERE/flag ] && sleep 300; echo > out", "timeout_s = 0.1", on_slurm);
+  CHECK(rig.run(1)[0].state == State::timed_out);
+  rig.shell("rm flag; sed -i s/0.1/60/ ensign.toml");
+  CHECK(rig.run(1)[0].state == State::finished);
+
   rig.configure_script("echo > out; scontrol update nodename=localhost state=down reason=test; sleep 300", "",
                        on_slurm);
   const Outcome loss = rig.run(1)[0];
