@@ -20,8 +20,16 @@
 namespace ensign {
 namespace {
 
+FileContents open_url(const std::string& url) {
+  const std::shared_ptr<ZarrStore> store = http_store(url, HttpSettings::from_environment());
+  FileContents contents = interpret(open_zarr(store));
+  if (store->is_offline())
+    contents.notes.push_back(store->name() + " could not be reached, so the copy in the cache was read");
+  return contents;
+}
+
 FileContents open_contents(const std::string& path) {
-  if (is_url(path)) return interpret(open_zarr(http_store(path, HttpSettings::from_environment())));
+  if (is_url(path)) return open_url(path);
   if (is_zarr_directory(path)) return interpret(open_zarr(directory_store(path)));
   const auto file = std::make_shared<const InputFile>(path);
   const Container container = require_container(*file);

@@ -226,6 +226,13 @@ TEST_CASE("files join by member, and without times by their numbered names") {
   CHECK(field(named(open_dataset({scratch / "out*.nc"}), "t"), {1}) == Values{10});
 }
 
+TEST_CASE("what ncecat stacks are members beside a time axis, and times without one") {
+  const Scratch scratch;
+  CHECK(named(open_point(scratch, "record = 2; time = 1;", "float t(record, time, lat, lon);", ""), "t")
+            .members.size() == 2);
+  CHECK(named(open_point(scratch, "record = 2;", "float t(record, lat, lon);", ""), "t").times.size() == 2);
+}
+
 TEST_CASE("files that don't belong together are refused") {
   const Scratch scratch;
   const std::string kelvin = one_time(scratch, "k.nc", 0, "float t(time, lat, lon); t:units = \"K\";", "");

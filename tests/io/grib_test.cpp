@@ -94,6 +94,17 @@ TEST_CASE("GRIB grids lie where grib_get_data puts them") {
   }
 }
 
+TEST_CASE("GRIB fields of one name, level and time are told apart by their statistic and period") {
+  const Scratch scratch;
+  SKIP_UNLESS(can_test_grib(scratch), "no ecCodes");
+  const std::string means =
+      R"(set stepType = "avg"; set stepRange = "6-12"; write; set stepRange = "0-12"; write;)";
+  const Dataset dataset = open_dataset(
+      {grib_from(scratch, "regular_ll_pl_grib2", three_by_two + "set step = 12;" + one_to_six + means)});
+  REQUIRE(dataset.variables.size() == 3);
+  CHECK(dataset.variables[2].name == dataset.variables[1].name + "_2");
+}
+
 TEST_CASE("a GRIB2 message may hold several fields") {
   const Scratch scratch;
   SKIP_UNLESS(can_test_grib(scratch), "no ecCodes");

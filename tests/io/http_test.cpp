@@ -86,12 +86,26 @@ TEST_CASE("passing faults are retried, and lasting ones are refused and never ca
   CHECK_THROWS_WITH(field(server.open("unlisted/s"), {2}), Says("denies access"));
   CHECK_THROWS_WITH(server.open("private/s"), Says("denies access"));
   CHECK_THROWS_WITH(server.open("sound/absent"), Says("no Zarr store here"));
-  CHECK(scratch.shell("find cache -type f").out.empty());
+  CHECK(scratch.shell("grep -rl -e 'Log in' -e '^abc' cache").out.empty());
 
   const Variable patient = server.open("silent-once/s");
   server.settings = {.retries = 0, .timeout = std::chrono::milliseconds(900)};
   CHECK_THROWS_WITH(field(server.open("silent-once/s")), Says("timed out"));
   CHECK(field(patient) == Values{1, 2});
+}
+
+TEST_CASE("what is cached can be read while the server refuses connections") {
+  const Scratch scratch;
+  write_byte_store(scratch);
+  const Loopback server(scratch);
+  CHECK(field(server.open("sound/s")) == Values{1, 2});
+  CHECK_THROWS(server.open("stop/s"));
+  CHECK(field(server.open("sound/s")) == Values{1, 2});
+  CHECK_THROWS_WITH(field(server.open("sound/s"), {1}), Says("the download failed"));
+  const std::string command =
+      "ENSIGN_HTTP_RETRIES=0 ENSIGN_CACHE_DIR=cache ensign inspect --ranges none " + server.address;
+  CHECK_THAT(scratch.shell(command + "sound/s").out, Says("could not be reached"));
+  CHECK(scratch.shell(command + "sound/other").status == 2);
 }
 
 TEST_CASE("shards are read by range, also from a server that has none or lists the arrays") {

@@ -4,6 +4,7 @@ Usage: serve_store.py [CERTIFICATE]. Prints its port.
 The first part of each path names the fault, and each request is added to requests.log.
 """
 
+import socket
 import ssl
 import sys
 import threading
@@ -32,7 +33,11 @@ class Handler(BaseHTTPRequestHandler):
     def misbehave(self, fault: str, key: str) -> bool:
         """Answer wrongly if the fault applies: most only to chunks of t, and `-once` to a first try."""
         is_chunk = "/t/" in key and key[-1].isdigit()
-        if fault == "moved":
+        if fault == "stop":
+            self.server.shutdown()
+            self.server.server_close()
+            self.close_connection = True
+        elif fault == "moved":
             self.answer(302, Location=f"/sound/{key}")
         elif fault == "private" or (fault == "unlisted" and not Path(key).is_file()):
             self.answer(403)
@@ -83,7 +88,11 @@ class Server(ThreadingHTTPServer):
 
 
 def main() -> None:
-    server = Server(("127.0.0.1", 0), Handler)
+    # Keeps the port ours after the `stop` fault, so that a refused request reaches nobody else.
+    holder = socket.socket()
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind(("127.0.0.1", 0))
+    server = Server(holder.getsockname(), Handler)
     if len(sys.argv) > 1:
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.load_cert_chain(sys.argv[1])

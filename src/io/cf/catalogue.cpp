@@ -49,12 +49,14 @@ Catalogue::Catalogue(const RawFile& file) : file_(file) {
   for (const auto& [dimension, length] : lengths_) {
     const RawArray* values = coordinate(dimension);
     if (is_one_of(plain_name(dimension),
-                  "time times t nt ntime ntimes timestep time_step step time_counter valid_time record") ||
+                  "time times t nt ntime ntimes timestep time_step step time_counter valid_time") ||
         (values != nullptr &&
          (values->attributes.text("axis") == "T" || is_date_label(values->attributes.text("units"))))) {
       times_.insert(dimension);
     }
   }
+  // NCO's ncecat stacks files along `record`: they are members if they have a time axis of their own.
+  if (times_.empty() && lengths_.contains("record")) times_.insert("record");
 }
 
 Extents Catalogue::lengths(const Names& dimensions) const {

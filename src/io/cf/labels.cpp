@@ -71,7 +71,8 @@ Levels levels_in(Catalogue& catalogue, const RawArray& array, std::vector<double
 bool is_member_label(const std::string& name, const RawArray* array) {
   return is_one_of(plain_name(name),
                    "number member members realization realisation ens ensemble ensemble_member member_id "
-                   "ens_member sample") ||
+                   "ens_member sample "
+                   "mem nens run runs record") ||
          (array != nullptr && (array->attributes.text("standard_name") == "realization" ||
                                array->attributes.text("axis") == "E"));
 }

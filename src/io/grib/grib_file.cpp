@@ -202,6 +202,20 @@ void name_statistics_apart(std::vector<Piece>& pieces, const Names& statistics) 
   }
 }
 
+// NCEP files also hold layers with one top, and sums over two periods with one end.
+void name_variants_apart(std::vector<Piece>& pieces, const Names& variants) {
+  std::map<std::string, Names> by_place;
+  for (std::size_t at = 0; at < pieces.size(); ++at) {
+    Variable& variable = pieces[at].variable;
+    Names& seen = by_place[fmt::format("{} {} {} {} {}", variable.name, variable.levels.name,
+                                       variable.levels.values.front(), describe(variable.times.front()),
+                                       variable.members.empty() ? 0 : variable.members.front())];
+    const std::size_t number = std::find(seen.begin(), seen.end(), variants[at]) - seen.begin();
+    if (number == seen.size()) seen.push_back(variants[at]);
+    if (number > 0) variable.name += fmt::format("_{}", number + 1);
+  }
+}
+
 }  // namespace
 
 bool reads_grib() {
@@ -214,6 +228,7 @@ FileContents open_grib(const std::shared_ptr<const InputFile>& file) {
   FileContents contents{.name = file->name(), .format = "GRIB", .is_era5 = true};
   std::map<std::string, GribLayout> layouts;
   Names statistics;
+  Names variants;
   for (const GribField& field : find_grib_fields(*file)) {
     const GribMessage message(*file, field);
     const std::string type = message.text("gridType");
@@ -232,11 +247,14 @@ FileContents open_grib(const std::shared_ptr<const InputFile>& file) {
     variable.read = [reader = std::make_shared<const GribReader>(file, field, layout)](
                         const Slice& slice, std::span<double> values) { reader->read(slice, values); };
     statistics.push_back(message.text("stepType"));
+    variants.push_back(message.text("stepRange") + " " + message.text("scaledValueOfSecondFixedSurface") +
+                       " " + message.text("bottomLevel"));
     const bool is_era5 = message.text("marsClass") == "ea";
     contents.is_era5 = contents.is_era5 && is_era5;
     if (is_era5 && message.text("expver") == "0005") contents.notes = {era5t_note};
   }
   name_statistics_apart(contents.pieces, statistics);
+  name_variants_apart(contents.pieces, variants);
   return contents;
 }
 

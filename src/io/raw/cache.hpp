@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <exception>
 #include <functional>
 #include <list>
 #include <map>
@@ -11,7 +12,7 @@
 namespace ensign {
 
 /// Things that are costly to make, of which the least recently used go when their cost exceeds a budget.
-/// Threads that want the same thing wait for the one that makes it.
+/// Threads that want the same thing wait for the one that makes it, and share its failure.
 class Cache {
  public:
   explicit Cache(std::function<std::size_t()> budget) : budget_(std::move(budget)) {}
@@ -21,7 +22,14 @@ class Cache {
   auto get(const void* owner, std::size_t index, std::size_t cost, const Make& make) {
     const std::shared_ptr<Slot> slot = claim({owner, index}, cost);
     const std::lock_guard making(slot->mutex);
-    if (!slot->value) slot->value = make();
+    if (slot->failure) std::rethrow_exception(slot->failure);
+    try {
+      if (!slot->value) slot->value = make();
+    } catch (...) {
+      slot->failure = std::current_exception();
+      drop(owner, index);
+      throw;
+    }
     return std::static_pointer_cast<typename decltype(make())::element_type>(slot->value);
   }
 
@@ -34,6 +42,7 @@ class Cache {
   struct Slot {
     std::mutex mutex;
     std::shared_ptr<void> value;
+    std::exception_ptr failure;
   };
   struct Entry {
     Key key;

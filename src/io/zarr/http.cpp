@@ -156,6 +156,23 @@ bool is_hopeless(CURLcode result) {
          result == CURLE_SSL_CACERT_BADFILE;
 }
 
+[[noreturn]] void give_up(const std::string& shown, int tries, CURLcode result, long status) {
+  const std::string why = result == CURLE_OK                   ? fmt::format("HTTP status {}", status)
+                          : result == CURLE_OPERATION_TIMEDOUT ? "it timed out"
+                                                               : curl_easy_strerror(result);
+  try {
+    reject(shown, fmt::format("the download failed after {}: {}", counted(tries, "try", "tries"), why),
+           result == CURLE_PEER_FAILED_VERIFICATION
+               ? "Set CURL_CA_BUNDLE to a file with the certificate that your site uses"
+               : "Check the address and the network, or raise ENSIGN_HTTP_RETRIES or ENSIGN_HTTP_TIMEOUT");
+  } catch (const Error& failure) {
+    const bool has_no_route = result == CURLE_COULDNT_CONNECT || result == CURLE_COULDNT_RESOLVE_HOST ||
+                              result == CURLE_COULDNT_RESOLVE_PROXY;
+    if (has_no_route) throw Unreachable(failure.what());
+    throw;
+  }
+}
+
 std::optional<double> number_in_environment(const char* name, double least, double most) {
   const char* text = std::getenv(name);
   if (text == nullptr || *text == '\0') return {};
@@ -190,22 +207,15 @@ HttpSettings HttpSettings::from_environment() {
 HttpResponse http_get(const std::string& url, const std::string& shown, const std::optional<ByteRange>& range,
                       std::size_t most_bytes, const HttpSettings& settings) {
   std::chrono::milliseconds pause = settings.first_pause;
-  for (int tries = 1;; ++tries) {
+  for (int tries = 1, spent = 0;; ++tries) {
     HttpAttempt attempt(range, most_bytes, settings.timeout);
     const CURLcode result = attempt.perform(url);
     const long status = attempt.response.status;
     const bool may_pass = status == 408 || status == 429 || status >= 500;
     if (attempt.response.is_oversized || (result == CURLE_OK && !may_pass))
       return std::move(attempt.response);
-    if (tries > settings.retries || is_hopeless(result)) {
-      const std::string why = result == CURLE_OK                   ? fmt::format("HTTP status {}", status)
-                              : result == CURLE_OPERATION_TIMEDOUT ? "it timed out"
-                                                                   : curl_easy_strerror(result);
-      reject(shown, fmt::format("the download failed after {}: {}", counted(tries, "try", "tries"), why),
-             result == CURLE_PEER_FAILED_VERIFICATION
-                 ? "Set CURL_CA_BUNDLE to a file with the certificate that your site uses"
-                 : "Check the address and the network, or raise ENSIGN_HTTP_RETRIES or ENSIGN_HTTP_TIMEOUT");
-    }
+    spent += result == CURLE_OPERATION_TIMEDOUT ? 2 : 1;  // it has cost a long wait already
+    if (spent > settings.retries || is_hopeless(result)) give_up(shown, tries, result, status);
     std::this_thread::sleep_for(std::max(pause, attempt.asked_pause));
     pause = std::min<std::chrono::milliseconds>(2 * pause, std::chrono::seconds(30));
   }

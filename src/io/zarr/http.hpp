@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "ensign/error.hpp"
 #include "io/zarr/store.hpp"
 
 namespace ensign {
@@ -13,7 +14,7 @@ namespace ensign {
 struct HttpSettings {
   int retries = 4;
   std::chrono::milliseconds first_pause{250};  // doubled for each further retry
-  std::chrono::milliseconds timeout{30'000};   // for a connection, and for a transfer that stands still
+  std::chrono::milliseconds timeout{15'000};   // for a connection, and for a transfer that stands still
   std::filesystem::path cache_directory;
   std::uint64_t cache_bytes = 10'000'000'000;
 
@@ -26,6 +27,11 @@ struct HttpResponse {
   std::string body;
   std::string version;  // its ETag and Last-Modified
   bool is_oversized = false;
+};
+
+/// No connection could be made.
+struct Unreachable : Error {
+  using Error::Error;
 };
 
 /// Tries again after a network fault or a status that may pass; rejects, naming `shown`, when the tries

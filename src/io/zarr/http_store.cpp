@@ -51,9 +51,10 @@ class HttpStore final : public ZarrStore {
 
   [[nodiscard]] std::string name() const override { return name_; }
   [[nodiscard]] bool is_remote() const override { return true; }
+  [[nodiscard]] bool is_offline() const override { return is_offline_; }
 
   std::optional<std::string> document(const std::string& key) override {
-    HttpResponse response = get(key, {}, most_metadata_bytes);
+    HttpResponse response = get_metadata(key);
     // A bucket that may not be listed answers 403 for what it lacks. For all three, access is denied.
     if (response.status == 403 && (key != ".zgroup" || version_ != 0)) return {};
     if (!has_body(key, response)) return {};
@@ -62,7 +63,7 @@ class HttpStore final : public ZarrStore {
   }
 
   std::vector<std::string> children(const std::string& prefix) override {
-    const HttpResponse response = get(prefix, {}, most_metadata_bytes);
+    const HttpResponse response = get_metadata(prefix);
     return response.status == 200 ? linked_directories(response.body) : std::vector<std::string>();
   }
 
@@ -95,6 +96,26 @@ class HttpStore final : public ZarrStore {
     return response;
   }
 
+  // From the server, or as it last answered where there is no network, as on many compute nodes.
+  HttpResponse get_metadata(const std::string& key) {
+    const std::string entry = "metadata " + root_ + key + query_;
+    const std::optional<std::string> kept = cache_.get(entry);
+    try {
+      if (!is_offline_ || !kept) {
+        HttpResponse response = get(key, {}, most_metadata_bytes);
+        const std::string fresh =
+            fmt::format("{:03}{}{}{}", response.status, response.version, '\0', response.body);
+        if (fresh != kept) cache_.put(entry, fresh);
+        return response;
+      }
+    } catch (const Unreachable&) {
+      if (!kept) throw;
+      is_offline_ = true;
+    }
+    const std::size_t end = kept->find('\0');
+    return {std::stol(kept->substr(0, 3)), kept->substr(end + 1), kept->substr(3, end - 3)};
+  }
+
   [[nodiscard]] bool has_body(const std::string& key, const HttpResponse& response) const {
     if (response.status == 200 || response.status == 206) return true;
     if (response.status == 404) return false;
@@ -116,6 +137,7 @@ class HttpStore final : public ZarrStore {
   std::string query_;
   HttpSettings settings_;
   DiskCache cache_;
+  bool is_offline_ = false;
   std::uint64_t version_ = 0;  // of all the metadata
 };
 

@@ -22,6 +22,8 @@ class ZarrStore {
 
   [[nodiscard]] virtual std::string name() const = 0;
   [[nodiscard]] virtual bool is_remote() const = 0;
+  /// Whether its metadata came from the cache, because the server could not be reached.
+  [[nodiscard]] virtual bool is_offline() const { return false; }
 
   /// Absent where there is none. Only for use while opening.
   virtual std::optional<std::string> document(const std::string& key) = 0;
