@@ -61,7 +61,7 @@ void infer_forecast_starts(std::vector<FileContents>& files) {
     }
     one.file->notes.push_back(
         std::string("The forecast has no forecast_reference_time: each file is taken to start at ") +
-        (by_epoch ? "the date in its time units" : "its first time"));
+        (by_epoch ? "the date in its time units" : "its first time") + " (see --start and --analyses)");
   }
 }
 

@@ -26,6 +26,7 @@ struct Evidence {
 struct Obstacles {
   std::vector<std::string> faults;
   std::vector<std::string> gaps;
+  bool lacks_starts = false;
 };
 
 void gather_period(const SeriesPair& pair, const Period& period, const Headline& headline,
@@ -43,6 +44,24 @@ void gather_period(const SeriesPair& pair, const Period& period, const Headline&
                                            series_label(own), period.name));
     }
   }
+}
+
+// The starts that a candidate lacks may be those that went wrong.
+void check_completeness(const SeriesPair& pair, bool holes_allowed, Obstacles& obstacles) {
+  if (const auto start = first_other_mask(pair, holes_allowed)) {
+    obstacles.faults.push_back(
+        fmt::format("the candidate's missing values are not the control's in {}, from {}",
+                    series_label(pair.control), format_time(*start)));
+  }
+  const std::size_t all = pair.whole_control->starts.size();
+  const std::size_t lacking = all - pair.control.starts.size();
+  if (pair.whole_candidate == nullptr || lacking == 0) return;
+  obstacles.lacks_starts = true;
+  if (holes_allowed || 4 * lacking <= all || !obstacles.gaps.empty()) return;
+  obstacles.gaps.push_back(
+      fmt::format("the candidate lacks {} of the control's {} starts of {}, which is over a quarter "
+                  "(--allow-missing judges the rest)",
+                  lacking, all, series_label(pair.control)));
 }
 
 // A pass needs each cell's own bound. A fail picks the worst of many cells, so they share the risk.
@@ -214,13 +233,7 @@ Scorecard judge_scorecard(const Scores& control, const Scores& candidate, const 
       obstacles.gaps.push_back(fmt::format("the required period {} has no starts", period.name));
     }
   }
-  for (const SeriesPair& pair : pairs) {
-    if (const auto start = first_other_mask(pair, candidate.holes_allowed)) {
-      obstacles.faults.push_back(
-          fmt::format("the candidate's missing values are not the control's in {}, from {}",
-                      series_label(pair.control), format_time(*start)));
-    }
-  }
+  for (const SeriesPair& pair : pairs) check_completeness(pair, candidate.holes_allowed, obstacles);
   const auto headlines = static_cast<std::size_t>(
       std::ranges::count_if(evidence, [](const Evidence& e) { return e.cell.headline; }));
   if (headlines == 0) {
@@ -232,10 +245,7 @@ Scorecard judge_scorecard(const Scores& control, const Scores& candidate, const 
   note_unused_starts(pairs, periods, card.notes);
   if (control.climatology.empty()) card.notes.emplace_back("Without a climatology, ACC was not judged.");
   conclude(card, headlines, obstacles);
-  const auto lacks_starts = [](const SeriesPair& pair) {
-    return pair.whole_candidate != nullptr && pair.control.starts.size() < pair.whole_control->starts.size();
-  };
-  if (std::ranges::any_of(pairs, lacks_starts))
+  if (obstacles.lacks_starts && obstacles.gaps.empty())
     card.reason += "; the candidate lacks some of the control's starts";
   return card;
 }

@@ -105,6 +105,10 @@ TEST_CASE("neither gate passes a candidate that lacks a field or cells, or was s
     CHECK_THAT(setup_difference(control, candidate), Says("the starts differ"));
     CHECK_THAT(judge_scorecard(control, candidate, {}).notes.front(),
                Says("1 start missing from the candidate"));
+    candidate.series[0].starts.resize(60);
+    CHECK(judge_scorecard(control, candidate, {}).outcome == Outcome::inconclusive);
+    candidate.holes_allowed = true;
+    CHECK(judge_scorecard(control, candidate, {}).outcome == Outcome::pass);
   }
 }
 

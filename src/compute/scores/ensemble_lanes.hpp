@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 
 #include "compute/scores/ensemble_cells.hpp"
@@ -51,8 +52,8 @@ struct EnsembleLanes {
     double squares[lanes] = {};
     double distances[lanes] = {};
     double pairs[lanes] = {};  // the sum of |x - y| over all pairs, from the order
-    double below[lanes] = {};
-    double equal[lanes] = {};
+    std::uint64_t below[lanes] = {};
+    std::uint64_t equal[lanes] = {};
     for (std::size_t member = 0; member < members; ++member) {
       const double ranks_above_middle = 2 * static_cast<double>(member) + 1 - size;
       ENSIGN_EACH_LANE
@@ -61,9 +62,9 @@ struct EnsembleLanes {
         const double error = values[member * stride + lane] - truth[lane];
         squares[lane] += deviation * deviation;
         pairs[lane] += ranks_above_middle * deviation;
-        distances[lane] += error < 0 ? -error : error;
-        below[lane] += error < 0 ? 1.0 : 0.0;
-        equal[lane] += error == 0 ? 1.0 : 0.0;
+        distances[lane] += std::fabs(error);
+        below[lane] += static_cast<std::uint64_t>(error < 0);
+        equal[lane] += static_cast<std::uint64_t>(error == 0);
       }
     }
     for (std::size_t lane = 0; lane < count; ++lane) {

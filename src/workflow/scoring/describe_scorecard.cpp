@@ -159,9 +159,10 @@ std::vector<Section> describe_scorecard(const Scorecard& card, const std::string
   Section numbers{title + ": headline scores"};
   add_headline_table(card, numbers);
   numbers.blocks.emplace_back(Paragraph{
-      fmt::format("Margins: RMSE +{}%, ACC -{}. From and to are each a one-sided 95% bound that allows for "
-                  "the correlation of successive starts.",
-                  format_plain(100 * card.rule.rmse_margin), format_plain(card.rule.acc_margin)),
+      fmt::format(
+          "Margins: RMSE +{}%, ACC -{}. From and to are each a one-sided 95% bound that allows for "
+          "the correlation of successive starts. To fail takes a wider bound, as the scores share its risk.",
+          format_plain(100 * card.rule.rmse_margin), format_plain(card.rule.acc_margin)),
       Tone::muted});
   if (!card.notes.empty()) numbers.blocks.emplace_back(Bullets{card.notes});
   return {std::move(picture), std::move(numbers)};

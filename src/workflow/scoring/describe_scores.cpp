@@ -23,15 +23,6 @@ std::string score_text(const Series& series, Metric metric, Convention conventio
   return metric == Metric::bias ? format_signed(value) : format_number(value, 4);
 }
 
-void drop_empty_columns(Table& table) {
-  for (std::size_t column = table.headings.size(); column-- > 0;) {
-    if (std::ranges::any_of(table.rows, [&](const auto& row) { return !row[column].text.empty(); })) continue;
-    const auto offset = static_cast<std::ptrdiff_t>(column);
-    table.headings.erase(table.headings.begin() + offset);
-    for (std::vector<Cell>& row : table.rows) row.erase(row.begin() + offset);
-  }
-}
-
 std::string convention_in_words(Convention convention) {
   switch (convention) {
     case Convention::wb2:
@@ -122,7 +113,6 @@ Table build_table(const ScorePanel& panel, const std::vector<NamedScores>& build
     add_row(baseline_name(baseline), Tone::muted,
             [&](const Series& first) { return baseline_series(first, baseline); });
   }
-  drop_empty_columns(table);
   return table;
 }
 
@@ -187,8 +177,10 @@ std::vector<Section> describe_scores(const Scores& scores) {
       if (table.rows.size() < most_score_rows) table.rows.push_back(score_row(*series, scores.convention));
     }
   }
-  drop_empty_columns(table);
-  const auto shows = [&](const char* heading) { return std::ranges::count(table.headings, heading) > 0; };
+  const auto shows = [&](const char* heading) {
+    const auto column = std::ranges::find(table.headings, heading) - table.headings.begin();
+    return std::ranges::any_of(table.rows, [&](const auto& row) { return !row[column].text.empty(); });
+  };
   std::vector<std::string> legend;
   if (shows("CRPS")) legend.emplace_back("RMSE, bias, MAE and ACC are those of the ensemble's mean.");
   if (shows("activity")) legend.emplace_back("Activity is relative to the truth's.");

@@ -23,9 +23,8 @@ void add_point(LinePlot::Line& line, const Series& series, Metric metric, Conven
   if (!score || !std::isfinite(score->value)) return;
   line.x.push_back(in_hours(series.key.lead));
   line.y.push_back(score->value);
-  // Fewer starts give intervals so wide that they would flatten the lines.
-  if (line.baseline || series.starts.size() < 10) return;
   const double reach = uncertainty_of(*score).half_width(0.025);
+  if (line.baseline || !std::isfinite(reach)) return;
   line.low.push_back(std::max(score->value - reach, metric == Metric::acc ? -1.0 : 0.0));
   line.high.push_back(metric == Metric::acc ? std::min(score->value + reach, 1.0) : score->value + reach);
 }

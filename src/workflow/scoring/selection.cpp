@@ -18,6 +18,14 @@ std::vector<std::string> variable_names(const Dataset& dataset) {
   return names;
 }
 
+std::vector<std::string> field_names(const Dataset& dataset) {
+  std::vector<std::string> names;
+  for (const Variable& variable : dataset.variables) {
+    for (const NamedField& field : fields_of(dataset, variable)) names.push_back(field.label());
+  }
+  return names;
+}
+
 bool goes_by(const std::string& pattern, const NamedField& field) {
   return matches(pattern, field.variable->name) || pattern == field.quantity;
 }
@@ -156,8 +164,8 @@ class FieldSelector {
     blaming_forecast(files.set, [&] {
       reject(
           files.dataset.name,
-          fmt::format("none of its fields ({}) is in the truth {}, which has {}", listed(unmatched),
-                      inputs_.truth.name, listed(variable_names(inputs_.truth))),
+          fmt::format("none of its fields ({}) matches one of the truth {} ({}) in name and level",
+                      listed(unmatched), inputs_.truth.name, listed(field_names(inputs_.truth))),
           "Pair them with --map FORECAST=TRUTH[@LEVEL], and compare levels and units with `ensign inspect`");
     });
   }

@@ -74,6 +74,7 @@ std::optional<Scores> stored_scores(const std::vector<std::string>& paths, const
     merge_scores(*merged, *more, paths[at]);
   }
   narrow(*merged, paths.front(), setup);
+  merged->holes_allowed = merged->holes_allowed || setup.allow_missing;
   return merged;
 }
 
