@@ -6,13 +6,13 @@ It reads model.nml from its working directory and writes history.nc there.
 import argparse
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import netCDF4
 import numpy as np
 from numpy.typing import NDArray
 
-Field = NDArray[Any]
+Field: TypeAlias = NDArray[Any]
 
 HEATING = 2490.0  # K for each kg/kg of vapour that condenses
 DIFFUSION = 0.02  # of the difference from the neighbours, each step

@@ -7,6 +7,7 @@
 
 #include "core/checksum.hpp"
 #include "core/error.hpp"
+#include "core/files.hpp"
 #include "core/text.hpp"
 #include "run/mentions.hpp"
 #include "run/paths.hpp"
@@ -140,14 +141,34 @@ Fingerprint Fingerprinter::of(const Recipe& recipe, const Member& member) {
   return print;
 }
 
+std::string Fingerprinter::size_and_sum(const fs::path& path) {
+  return fmt::format("{} {}", size_of_file(path), of_path(path));
+}
+
 Fingerprint Fingerprinter::named_files(const Recipe& recipe) {
   Fingerprint print;
   for (const fs::path& path : mentioned_paths(recipe)) {
     std::error_code ignored;
     const bool is_store = fs::exists(path / ".zgroup", ignored) || fs::exists(path / "zarr.json", ignored);
-    if (is_store || size_of_file(path) > 0) print[path] = of_path(path);
+    if (is_store || size_of_file(path) > 0) print[path] = size_and_sum(path);
   }
   return print;
+}
+
+void Fingerprinter::drop_logs(Fingerprint& named_files) {
+  std::erase_if(named_files, [](const auto& file) {
+    const std::size_t old_size = std::stoull(file.second);
+    const std::uintmax_t size = size_of_file(file.first);
+    if (size <= old_size || size > largest_summed) return false;
+    return file.second == fmt::format("{} {}", old_size, sum_of(read_bytes(file.first).substr(0, old_size)));
+  });
+}
+
+std::string Fingerprinter::changed_file(const Fingerprint& named_files) {
+  for (const auto& [path, before] : named_files) {
+    if (size_and_sum(path) != before) return path;
+  }
+  return {};
 }
 
 void Fingerprinter::ensure_programs_unchanged() const {

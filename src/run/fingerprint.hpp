@@ -25,6 +25,10 @@ class Fingerprinter {
 
   /// The files that the arguments and settings name. These may be inputs, or logs that the model adds to.
   Fingerprint named_files(const Recipe& recipe);
+  /// After a run, drops those that it only added to.
+  static void drop_logs(Fingerprint& named_files);
+  /// One that has changed since, or nothing.
+  std::string changed_file(const Fingerprint& named_files);
 
   /// A file's or directory's present checksum; empty where there is none.
   std::string of_path(const std::filesystem::path& path);
@@ -37,6 +41,7 @@ class Fingerprinter {
     std::string stamp;
     Fingerprint parts;  // itself, its libraries, and the programs that it names
   };
+  std::string size_and_sum(const std::filesystem::path& path);
   const Fingerprint& program_parts(const std::filesystem::path& path, const Environment& environment);
 
   const RunSetup& setup_;

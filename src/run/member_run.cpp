@@ -58,9 +58,7 @@ std::string MemberRun::label() const {
 std::string MemberRun::change() const {
   if (record_.phase != Record::Phase::finished) return {};
   if (std::string name = first_difference(record_.fingerprint, fingerprint_); !name.empty()) return name;
-  for (const auto& [path, sum] : record_.named_files) {
-    if (context_.fingerprinter.of_path(path) != sum) return path;
-  }
+  if (std::string path = context_.fingerprinter.changed_file(record_.named_files); !path.empty()) return path;
   for (const auto& [name, stamp] : record_.outputs) {
     const std::string now = stamp_of(directory() / name);
     if (!now.empty() && now != stamp) return "its output " + name;
@@ -183,9 +181,7 @@ Outcome MemberRun::end(const Ending& ending) {
   } catch (const Error& error) {
     return fail(State::unreadable, fmt::format("wrote output that cannot be used ({})", error.what()));
   }
-  // A file that changed during the run is something that the model writes, and no input.
-  std::erase_if(record_.named_files,
-                [&](const auto& file) { return context_.fingerprinter.of_path(file.first) != file.second; });
+  Fingerprinter::drop_logs(record_.named_files);
   save_finished(reduced);
   delete_fields();
 

@@ -5,26 +5,15 @@
 
 #include <algorithm>
 #include <array>
-#include <fstream>
 #include <set>
 
+#include "compute/host.hpp"
 #include "core/text.hpp"
 #include "run/gpus.hpp"
 #include "run/process.hpp"
 
 namespace ensign {
 namespace {
-
-std::string cpu_model() {
-  std::ifstream stream("/proc/cpuinfo");
-  std::string arm_part;
-  for (std::string line; std::getline(stream, line);) {
-    std::string value(trimmed(line.substr(line.find(':') + 1)));
-    if (line.starts_with("model name")) return value;
-    if (line.starts_with("CPU part")) arm_part = "Arm part " + value;
-  }
-  return arm_part;
-}
 
 std::string value_or_empty(const Provenance& provenance, const std::string& name) {
   const auto found = provenance.find(name);

@@ -100,6 +100,15 @@ TEST_CASE("a program that is rebuilt while it runs gives no result") {
   CHECK_THROWS_WITH(rig.run(1), Says("changed while members"));
 }
 
+TEST_CASE("an input that is edited during a run makes it run again") {
+  const Rig rig;
+  rig.write("parameters", "old");
+  rig.configure_script("cp $PARAMETERS out; printf new > $PARAMETERS",
+                       "env.PARAMETERS = '{config_dir}/parameters'");
+  CHECK(rig.run(1)[0].reduced == "old");
+  CHECK(rig.run(1)[0].reduced == "new");
+}
+
 TEST_CASE("fields can go once they are reduced") {
   const Rig rig;
   rig.configure_script("echo $2 > out");

@@ -63,6 +63,17 @@ TEST_CASE("a narrowed CUDA_VISIBLE_DEVICES names devices as the outer one does")
   CHECK(unmet_requirement({.requires_cuda = true, .on_slurm = true}).empty());
 }
 
+TEST_CASE("GPUs are found through the driver's library") {
+  const Rig rig;
+  rig.write("driver.c", R"(int cuInit(unsigned flags) { return flags; }
+                           int cuDeviceGetCount(int* count) { *count = 3; return 0; })");
+  SKIP_UNLESS(rig.shell("cc -shared -fPIC driver.c -o libcuda.so.1").status == 0, "no C compiler");
+  rig.configure_script("echo $DEVICE >> $HERE/devices; exit 1",
+                       "requires = 'cuda'\njobs = 8\nenv.DEVICE = '{gpu}'");
+  CHECK(rig.shell("LD_LIBRARY_PATH=$PWD:$LD_LIBRARY_PATH ensign reference").status == 2);
+  CHECK(rig.shell("sort devices").out == "0\n1\n2\n");
+}
+
 TEST_CASE("a failed member shows its command, status and log, and ends the batch") {
   const Rig rig;
   rig.configure_script("if [ $1 = 1 ]; then seq 100; echo CFL violated >&2; exit 3; fi; echo > out",

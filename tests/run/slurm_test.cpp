@@ -59,11 +59,11 @@ TEST_CASE("Ctrl-C cancels the job, and a node failure is told from a crash") {
   rig.configure_script("echo blew up; exit 3", "slurm = { partition = 'absent' }", on_slurm);
   CHECK_THROWS_WITH(rig.run(1), Says("Slurm did not take the job") && Says("partition"));
 
-  rig.configure_script("echo blew up; exit 3", "", on_slurm);
+  rig.configure_script("echo blew up; exit 3", "prefix = ['srun']", on_slurm);
   const Outcome crash = rig.run(1)[0];
   CHECK(crash.state == State::crashed);
   CHECK_THAT(crash.problem, Says("exited with status 3"));
-  CHECK(crash.log_tail == "blew up");
+  CHECK_THAT(crash.log_tail, Says("blew up"));
 
   rig.configure_script("[ -e $HERE/flag ] && sleep 300; echo > out", "timeout_s = 0.1", on_slurm);
   CHECK(rig.run(1)[0].state == State::timed_out);
