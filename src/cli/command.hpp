@@ -122,7 +122,4 @@ struct Command {
   std::vector<std::shared_ptr<void>> kept;
 };
 
-/// Every subcommand, in the order of the help.
-std::vector<Command> all_commands();
-
 }  // namespace ensign::cli

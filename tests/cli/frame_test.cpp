@@ -145,5 +145,6 @@ TEST_CASE("every command's help has an example") {
     for name in $names; do
       ensign "$name" --help | sed -n '/^Example/,$p' | grep -q "ensign $name" || echo "$name"
     done)");
-  CHECK(ran.out == "");
+  CAPTURE(ran.out);
+  CHECK(ran.out.empty());
 }

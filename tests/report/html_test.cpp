@@ -48,7 +48,7 @@ TEST_CASE("no value gives a figure a coordinate that isn't a number") {
   CAPTURE(odd);
   const Scratch scratch;
   scratch.write("page.html", render_html(awkward_content("v", odd)));
-  CHECK(scratch.shell(R"(grep -oE ' (d|x|y|width|height)="[^"]*(nan|inf|[0-9]{5})' page.html)").out == "");
+  CHECK(scratch.shell(R"(grep -oE ' (d|x|y|width|height)="[^"]*(nan|inf|[0-9]{5})' page.html)").status == 1);
 }
 
 TEST_CASE("the page opens with the verdict and records how it was made") {
