@@ -242,7 +242,7 @@ int main(int count, char** words) try {
     return 2;
   }
   const std::string data = arguments[0] + "/";
-  const std::size_t draws = arguments.size() > 1 ? std::stoul(arguments[1]) : 4000;
+  const std::size_t draws = arguments.size() > 1 ? std::stoul(arguments[1]) : 2000;
   const auto wanted = [&](const char* table) { return arguments.size() < 3 || arguments[2] == table; };
   if (wanted("alarms")) print_false_alarms(data, draws);
   if (wanted("detection")) print_detection(data, draws / 4);

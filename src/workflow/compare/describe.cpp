@@ -22,8 +22,8 @@ class Describer {
       : comparison_(comparison), plan_(comparison.plan), options_(options), findings_(findings) {}
 
   [[nodiscard]] std::string summary() const {
-    if (!findings_.faults.empty()) return fault_words(findings_.faults.front()) + ".";
-    if (findings_.identical) return "Identical: every run of the candidate equals an accepted one.";
+    if (!findings_.faults.empty()) return "Inconsistent: " + fault_words(findings_.faults.front()) + ".";
+    if (findings_.identical) return "Identical: every run of the candidate equals one of the reference.";
     std::vector<std::string> failing;
     for (const FieldFinding& finding : findings_.fields) {
       if (finding.failing) failing.push_back(comparison_.label(finding.field));

@@ -41,6 +41,7 @@ FindingsBuilder::FindingsBuilder(const Comparison& comparison, const CompareOpti
 
 std::optional<FieldFinding> FindingsBuilder::add(const CountedTile& tile) {
   counts_.add(tile.counts);
+  envelope_.add(tile.envelope);
   for (std::size_t run = 0; run < audits_.size(); ++run) {
     checksums_[run] = checksum(std::array{tile.audits[run].checksum}, checksums_[run]);
     audits_[run].infinite += tile.audits[run].infinite;
@@ -57,32 +58,71 @@ std::optional<FieldFinding> FindingsBuilder::add(const CountedTile& tile) {
 
   audit_field(field);
   FieldFinding finding{.field = field, .strength = -HUGE_VAL};
-  if (counts_.cells > 0) {
-    finding = findings_.fields.emplace_back(judge_field(field));
-  } else {
+  if (counts_.cells == 0) {
     empty_fields_.push_back(comparison_.label(field));
+  } else if (envelope_.widest == 0) {
+    judge_fixed_field(field);
+  } else {
+    finding = findings_.fields.emplace_back(judge_field(field));
+    find_wild_runs(field);
   }
+  envelope_ = {};
   counts_ = CellCounts(comparison_.plan);
   std::ranges::fill(audits_, RunAudit{});
   std::ranges::fill(distances_, 0);
   return finding;
 }
 
-void FindingsBuilder::audit_field(std::size_t field) {
+void FindingsBuilder::find_fault(std::size_t field, std::vector<CellFault>& faults,
+                                 const std::function<std::string(std::size_t run)>& problem) const {
   CellFault fault{field};
-  for (std::size_t run = 0; run < audits_.size(); ++run) {
-    const std::string& name = comparison_.runs[run].name;
-    const std::string problem = audit_problem(audits_[run], comparison_.runs.front().name);
-    if (problem.empty()) continue;
-    if (!comparison_.is_candidate(run)) {
-      reject(name, fmt::format("{} {}", comparison_.label(field), problem),
-             "The reference and control must be sound and share one mask: run the member again, or exclude "
-             "the variable");
-    }
-    if (fault.runs++ == 0)
-      fault.problem = fmt::format("{} in {} {}", comparison_.label(field), name, problem);
+  for (std::size_t run = 0; run < comparison_.plan.candidate; ++run) {
+    const std::string words = problem(run);
+    if (words.empty() || fault.runs++ > 0) continue;
+    fault.problem = fmt::format("{} in {} {}", comparison_.label(field),
+                                comparison_.runs[comparison_.plan.reference + run].name, words);
   }
-  if (fault.runs > 0) findings_.faults.push_back(fault);
+  if (fault.runs > 0) faults.push_back(fault);
+}
+
+void FindingsBuilder::audit_field(std::size_t field) {
+  const std::string& first = comparison_.runs.front().name;
+  for (std::size_t run = 0; run < audits_.size(); ++run) {
+    const std::string problem = audit_problem(audits_[run], first);
+    if (problem.empty() || comparison_.is_candidate(run)) continue;
+    reject(comparison_.runs[run].name, fmt::format("{} {}", comparison_.label(field), problem),
+           "The reference and control must be sound and share one mask: run the member again, or exclude the "
+           "variable");
+  }
+  find_fault(field, findings_.faults, [&](std::size_t run) {
+    return audit_problem(audits_[comparison_.plan.reference + run], first);
+  });
+}
+
+void FindingsBuilder::judge_fixed_field(std::size_t field) {
+  fixed_fields_.push_back(comparison_.label(field));
+  const double bound = cell_rounding * envelope_.magnitude;
+  find_fault(field, findings_.faults, [&](std::size_t run) {
+    const double off = envelope_.runs[run].farthest;
+    return off <= bound
+               ? ""
+               : fmt::format(
+                     "is off by up to {:.3g}, where the reference does not vary and rounding allows {:.2g}",
+                     off, bound);
+  });
+}
+
+void FindingsBuilder::find_wild_runs(std::size_t field) {
+  // A few cells may jump in any run, where a threshold in the physics tips.
+  constexpr double wild_share = 0.1;
+  if (comparison_.plan.test == CellTest::z_score) return;
+  find_fault(field, wild_runs_, [&](std::size_t run) {
+    const std::uint64_t far_cells = envelope_.runs[run].far_cells;
+    return real(far_cells) <= wild_share * real(counts_.cells)
+               ? ""
+               : fmt::format("is wild: {} of {} cells lie far outside the reference's range", far_cells,
+                             counts_.cells);
+  });
 }
 
 std::vector<TiedPValues> FindingsBuilder::p_values_of(const std::vector<std::uint64_t>& by_distance) {
@@ -153,25 +193,38 @@ void FindingsBuilder::find_equal_runs() {
                     comparison_.runs[earlier->second].name),
         "Give each run once and a seed of its own, with an amplitude that shows in the output's precision");
   }
-  const auto copies = static_cast<std::size_t>(
-      std::ranges::count_if(seen[1], [&](const auto& run) { return seen[0].contains(run.first); }));
-  findings_.identical = copies == comparison_.plan.candidate;
-  if (copies > 0 && !findings_.identical) {
-    findings_.notes.push_back(fmt::format(
-        "{} of the candidate's runs equal accepted ones, which blunts the test: give it seeds of its own.",
-        copies));
+  std::size_t in_reference = 0;
+  std::size_t in_control = 0;
+  for (const auto& [sum, run] : seen[1]) {
+    const auto twin = seen[0].find(sum);
+    if (twin != seen[0].end()) ++(twin->second < comparison_.plan.pooled ? in_reference : in_control);
+  }
+  findings_.identical = in_reference == comparison_.plan.candidate;
+  if (in_reference + in_control > 0 && !findings_.identical) {
+    findings_.notes.push_back(
+        fmt::format("{} of the candidate's runs equal runs of the {}, which blunts the comparison: give it "
+                    "seeds of its own.",
+                    in_reference + in_control, in_control > 0 ? "control" : "reference"));
   }
 }
 
 CellFindings FindingsBuilder::finish() {
   findings_.failed = !findings_.faults.empty();
-  if (findings_.fields.empty() && !findings_.failed) {
+  if (findings_.fields.empty() && fixed_fields_.empty() && !findings_.failed) {
     reject(comparison_.runs.front().name, "no cell is left to test: all are missing or masked",
            "Check the runs, and --mask");
   }
   // Runs that are NaN throughout are equal too, and have failed rather than been given twice.
   if (!findings_.failed) find_equal_runs();
   judge_all_fields();
+  // Where the statistics fail too, they say more.
+  if (!findings_.failed && !wild_runs_.empty()) {
+    findings_.failed = true;
+    findings_.faults = wild_runs_;
+  }
+  if (!fixed_fields_.empty())
+    findings_.notes.push_back(fmt::format(
+        "The same in every run of the reference, and so held to rounding: {}.", listed(fixed_fields_)));
   if (!empty_fields_.empty())
     findings_.notes.push_back(fmt::format("No cell has a value in every run of {}.", listed(empty_fields_)));
   return std::move(findings_);

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,7 +30,7 @@ struct FieldFinding {
   std::vector<double> within_shares;  // by candidate run, of the cells within the z limit
 };
 
-/// NaN, Inf or a changed mask in a candidate's run.
+/// What fails a candidate's run without statistics: NaN, Inf, a changed mask or fixed field, absurd values.
 struct CellFault {
   std::size_t field = 0;
   std::string problem;  // names the first such run
@@ -56,6 +57,11 @@ class FindingsBuilder {
 
  private:
   void audit_field(std::size_t field);
+  /// Adds a fault if `problem` has words for any of the candidate's runs.
+  void find_fault(std::size_t field, std::vector<CellFault>& faults,
+                  const std::function<std::string(std::size_t run)>& problem) const;
+  void judge_fixed_field(std::size_t field);
+  void find_wild_runs(std::size_t field);
   FieldFinding judge_field(std::size_t field);
   std::vector<TiedPValues> p_values_of(const std::vector<std::uint64_t>& by_distance);
   void judge_all_fields();
@@ -65,6 +71,8 @@ class FindingsBuilder {
   const CompareOptions& options_;
   CellFindings findings_;
   std::vector<std::string> empty_fields_;
+  std::vector<std::string> fixed_fields_;
+  std::vector<CellFault> wild_runs_;
   std::vector<std::uint64_t> checksums_;  // by run
   LargestOverFields largest_;
   KolmogorovSmirnov distance_test_;
@@ -72,6 +80,7 @@ class FindingsBuilder {
 
   // Of the field in hand.
   CellCounts counts_;
+  Envelope envelope_;
   std::vector<RunAudit> audits_;
   std::vector<std::uint64_t> distances_;
 };

@@ -40,6 +40,27 @@ void add_coordinate(const NetcdfFile& file, const std::string& name,
   variable.write(values);
 }
 
+constexpr const char* maps_format = "compare maps";
+
+bool holds_maps(const std::filesystem::path& path) {
+  try {
+    return NetcdfFile::open(path).text("ensign_format") == maps_format;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+/// A slip such as `--maps runs/*.nc` must not cost a run.
+NetcdfFile create_maps(const std::filesystem::path& path) {
+  std::error_code ignored;
+  if (std::filesystem::is_regular_file(path, ignored) && !std::filesystem::is_empty(path, ignored) &&
+      !holds_maps(path)) {
+    reject(path.string(), "it exists, and is not an earlier file of maps",
+           "Give --maps another name, or delete the file");
+  }
+  return NetcdfFile::create(path);
+}
+
 /// Other formats allow names that NetCDF does not.
 std::string netcdf_name(std::string name) {
   std::ranges::replace_if(
@@ -51,11 +72,11 @@ std::string netcdf_name(std::string name) {
 
 MapFile::MapFile(const Comparison& comparison, const CompareOptions& options)
     : comparison_(comparison),
-      file_(NetcdfFile::create(options.maps)),
+      file_(create_maps(options.maps)),
       rank_test_(comparison.plan.pooled - comparison.plan.candidate, comparison.plan.candidate),
       distance_test_(comparison.plan.reference, comparison.plan.candidate) {
   file_.set("Conventions", "CF-1.8");
-  file_.set("ensign_format", "compare maps");
+  file_.set("ensign_format", maps_format);
   file_.set("ensign_format_version", 1);
   file_.set("test", options.test);
   add_time_axis();

@@ -129,8 +129,13 @@ CountedTile count_tile(const Comparison& comparison, const TileRange& range, Cel
       if (!tested[(range.first + cell) % tested.size()]) tile.row(0)[cell] = NAN;
     }
   }
+  Envelope envelope = hold_to_envelope(comparison.plan, tile);
   CellCounts counts = counter.count(tile);
-  return {range, std::move(counts), std::move(audits), {counter.results().begin(), counter.results().end()}};
+  return {range,
+          std::move(counts),
+          std::move(envelope),
+          std::move(audits),
+          {counter.results().begin(), counter.results().end()}};
 }
 
 /// Calls `visit` on each part of a tile that passes between ranks.
@@ -139,6 +144,9 @@ void each_shared_part(CountedTile& tile, Visit visit) {
   auto& [cells, candidate, control, squares, peaks, extremity] = tile.counts;
   visit(cells);
   for (auto* totals : {&candidate, &control, &squares, &peaks, &extremity}) visit(*totals);
+  visit(tile.envelope.widest);
+  visit(tile.envelope.magnitude);
+  visit(tile.envelope.runs);
   visit(tile.audits);
   visit(tile.cells);
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "compute/cells/cell_counter.hpp"
+#include "compute/cells/envelope.hpp"
 #include "workflow/compare/comparison.hpp"
 
 // Reads the fields a tile at a time and counts them, on all ranks.
@@ -30,6 +31,7 @@ struct RunAudit {
 struct CountedTile {
   TileRange range;
   CellCounts counts;
+  Envelope envelope;
   std::vector<RunAudit> audits;  // by run
   std::vector<CellResult> cells;
 };

@@ -158,6 +158,51 @@ TEST_CASE("storing floats is no change, even where the members do not differ") {
   CHECK(ensembles.against({.change = with_fixed_cells}).verdict() == Verdict::pass);
 }
 
+TEST_CASE("what the perturbation leaves alone may differ by rounding, and no more") {
+  // PS is fixed throughout, and T in some cells.
+  const auto fixed_at = [](double factor, double at_zero) {
+    return [=](double value, const Place& at) {
+      if (at.variable == "PS" && at.cell == 0) return at_zero;
+      return at.variable == "PS" || at.cell < 20 ? 1000 * factor : value;
+    };
+  };
+  Ensembles ensembles;
+  ensembles.options.test = GENERATE("mann-whitney", "ks", "pop-ect");
+  ensembles.options.reference = {EnsembleFile{60, 1, fixed_at(1, 0)}.write(ensembles.scratch / "fixed.nc")};
+  CHECK(ensembles.against({.change = fixed_at(1 + 1e-6, 1e-4)}).verdict() == Verdict::pass);
+  CHECK_THAT(ensembles.against({.change = fixed_at(1, 0.1)}).summary(),
+             Says("PS") && Says("off by up to 0.1"));
+  ensembles.options.variables = {"T"};
+  CHECK(ensembles.against({.change = fixed_at(1 + 1e-5, 0)}).verdict() == Verdict::fail);
+}
+
+TEST_CASE("one wild run fails, though its ranks pass") {
+  const auto wild_in = [](std::size_t cells) {
+    return [cells](double value, const Place& at) {
+      return at.variable == "PS" && at.member == 4 && at.cell < cells ? 100 : value;
+    };
+  };
+  Ensembles ensembles;
+  ensembles.options.test = GENERATE("mann-whitney", "ks");
+  CHECK(ensembles.against({.change = wild_in(2)}).verdict() == Verdict::pass);
+  const Report report = ensembles.against({.change = wild_in(10)});
+  CHECK(report.verdict() == Verdict::fail);
+  CHECK_THAT(report.summary(), Says("candidate.nc member 4 is wild"));
+}
+
+TEST_CASE("a candidate that is also the control is still held to the reference") {
+  Ensembles ensembles;
+  ensembles.options.control = {ensembles.scratch / "candidate.nc"};
+  CHECK(ensembles.against({.change = local_bug}).verdict() == Verdict::fail);
+}
+
+TEST_CASE("maps replace only earlier maps") {
+  Ensembles ensembles;
+  ensembles.options.maps = EnsembleFile{}.write(ensembles.scratch / "precious.nc");
+  CHECK_THROWS_WITH(ensembles.against({}), Says("not an earlier file of maps"));
+  CHECK(ensembles.map("T").size() == 12 * 4 * EnsembleFile::cells);
+}
+
 TEST_CASE("memory sizes are read as people type them") {
   CHECK(parse_memory("200M") == 200'000'000);
   CHECK(parse_memory("200") == 200'000'000);

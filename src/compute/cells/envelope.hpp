@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "compute/cells/cell_counter.hpp"
+
+// Holds the candidate's runs to the range of the reference's and control's in each cell, for what ranks
+// cannot see: that a difference is only rounding, or that a single run is absurdly far off.
+namespace ensign {
+
+/// How far rounding may move a value that the perturbation leaves alone: 32 ulps of a float, relative.
+inline constexpr double cell_rounding = 0x1p-18;
+/// A value is far off when it lies outside the range by so many times its width, and by more than rounding.
+inline constexpr double far_off_ranges = 5;
+
+/// Over the cells that are not NaN in the first member.
+struct Envelope {
+  struct Run {
+    std::uint64_t far_cells = 0;
+    double farthest = 0;  // outside the range, in the field's units
+  };
+  double widest = 0;
+  double magnitude = 0;  // the largest absolute value in the range
+  std::vector<Run> runs;
+
+  void add(const Envelope& other);
+};
+
+/// Also gives the candidate the reference's value in each cell where neither varies and they differ by
+/// rounding alone. Runs of one model all but never split so, and the tests stay exact.
+Envelope hold_to_envelope(const CellPlan& plan, const Tile<float>& tile);
+Envelope hold_to_envelope(const CellPlan& plan, const Tile<double>& tile);
+
+}  // namespace ensign
