@@ -140,7 +140,7 @@ class ClassicParser {
     }
     const bool is_streamed = records == (version_ == 5 ? UINT64_MAX : UINT32_MAX);
     const std::uint64_t first = std::min(header.layouts[with_records_.front()].offset, file_size_);
-    if (is_streamed) records = (file_size_ - first) / record_bytes;
+    if (is_streamed) records = (file_size_ - first) / std::max<std::uint64_t>(record_bytes, 1);
     checked_size(std::array{records, record_bytes}, most_array_values, name_, "the record dimension");
     for (const std::size_t index : with_records_) {
       header.file.arrays[index].shape.front() = records;

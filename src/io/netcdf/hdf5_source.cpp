@@ -27,7 +27,14 @@ struct Hdf5Source::Handles {
   std::map<std::string, Hdf5Id> objects;
 };
 
+Hdf5Source::Hdf5Source(std::shared_ptr<const InputFile> file)
+    : file_(std::move(file)), has_user_block_(file_->read_up_to(1, 3) != "HDF") {}
+
 Hdf5Source::~Hdf5Source() {
+  close();
+}
+
+void Hdf5Source::close() const {
   open_file_cache().drop_all(this);
 }
 

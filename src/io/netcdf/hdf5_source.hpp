@@ -29,12 +29,16 @@ class Hdf5Id {
 /// An HDF5 file that is open only while recently used.
 class Hdf5Source {
  public:
-  explicit Hdf5Source(std::shared_ptr<const InputFile> file) : file_(std::move(file)) {}
+  explicit Hdf5Source(std::shared_ptr<const InputFile> file);
   Hdf5Source(const Hdf5Source&) = delete;
   Hdf5Source& operator=(const Hdf5Source&) = delete;
   ~Hdf5Source();
 
   [[nodiscard]] const std::shared_ptr<const InputFile>& file() const { return file_; }
+
+  [[nodiscard]] bool has_user_block() const { return has_user_block_; }
+  /// Until it is next needed.
+  void close() const;
 
   /// Calls `use` under the netCDF lock with the group or dataset at `path`.
   void with_object(const std::string& path, const std::function<void(hid_t)>& use) const;
@@ -51,6 +55,7 @@ class Hdf5Source {
   [[noreturn]] void fail(std::string_view doing) const;
 
   std::shared_ptr<const InputFile> file_;
+  bool has_user_block_;
 };
 
 }  // namespace ensign

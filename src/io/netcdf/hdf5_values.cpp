@@ -15,13 +15,14 @@ namespace {
 
 using Hdf5Extents = std::vector<hsize_t>;
 
-Hdf5Id plain_hdf5_type(Element type, bool big_endian) {
+hid_t plain_hdf5_type(Element type, bool big_endian) {
   const std::array little{H5T_STD_I8LE,   H5T_STD_U8LE,   H5T_STD_I16LE, H5T_STD_U16LE,
                           H5T_STD_I32LE,  H5T_STD_U32LE,  H5T_STD_I64LE, H5T_STD_U64LE,
                           H5T_IEEE_F32LE, H5T_IEEE_F32LE, H5T_IEEE_F64LE};
-  Hdf5Id plain(H5Tcopy(little.at(static_cast<std::size_t>(type))));
-  if (big_endian) H5Tset_order(plain, H5T_ORDER_BE);
-  return plain;
+  const std::array big{H5T_STD_I8BE,   H5T_STD_U8BE,   H5T_STD_I16BE, H5T_STD_U16BE,
+                       H5T_STD_I32BE,  H5T_STD_U32BE,  H5T_STD_I64BE, H5T_STD_U64BE,
+                       H5T_IEEE_F32BE, H5T_IEEE_F32BE, H5T_IEEE_F64BE};
+  return (big_endian ? big : little).at(static_cast<std::size_t>(type));
 }
 
 // `read` fills a buffer in the stored type.
@@ -46,6 +47,12 @@ std::vector<std::string> read_hdf5_strings(hid_t type, std::size_t count, const 
   return strings;
 }
 
+struct ChunkPlace {
+  haddr_t address = HADDR_UNDEF;
+  hsize_t bytes = 0;
+  unsigned skipped_filters = 0;
+};
+
 struct Hdf5Array {
   std::shared_ptr<const Hdf5Source> source;
   std::string path;
@@ -60,8 +67,8 @@ struct Hdf5Array {
       const Hdf5Id in_memory(H5Screate_simple(static_cast<int>(count.size()), count.data(), nullptr));
       if (!count.empty())
         H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr);
-      const Hdf5Id as =
-          type == Element::letter ? Hdf5Id(H5Dget_type(dataset)) : plain_hdf5_type(type, big_endian);
+      const Hdf5Id own(H5Dget_type(dataset));
+      const hid_t as = type == Element::letter ? own : plain_hdf5_type(type, big_endian);
       source->checked(H5Dread(dataset, as, in_memory, in_file, H5P_DEFAULT, out), "read " + path);
     });
   }
@@ -78,28 +85,46 @@ struct Hdf5Array {
     return strings;
   }
 
+  void require_plausible_size(hsize_t stored_bytes, std::size_t decoded_bytes) const {
+    if (stored_bytes > most_encoded_bytes(decoded_bytes)) {
+      reject_damaged(source->file()->name(),
+                     fmt::format("a chunk of {} claims {} bytes", path, stored_bytes));
+    }
+  }
+
+  void decode_chunk(std::vector<CodecStep> steps, std::uint32_t skipped_filters,
+                    std::span<const std::byte> stored, std::span<std::byte> out) const {
+    for (std::size_t step = steps.size(); step-- > 0;) {
+      if ((skipped_filters >> step & 1U) != 0) steps.erase(steps.begin() + static_cast<std::ptrdiff_t>(step));
+    }
+    if (decode_all(steps, stored, out) != out.size()) {
+      reject_damaged(source->file()->name(), fmt::format("a chunk of {} does not decompress", path));
+    }
+  }
+
   // Only the copy from the file happens under the lock.
-  bool load_chunk(const Hdf5Extents& corner, std::vector<CodecStep> steps, std::span<std::byte> out) const {
+  bool load_chunk(const Hdf5Extents& corner, const std::vector<CodecStep>& steps,
+                  std::span<std::byte> out) const {
     std::optional<ScratchBytes> stored;
     std::uint32_t skipped_filters = 0;
     source->with_object(path, [&](hid_t dataset) {
       hsize_t bytes = 0;
       if (H5Dget_chunk_storage_size(dataset, corner.data(), &bytes) < 0 || bytes == 0) return;
-      if (bytes > most_encoded_bytes(out.size())) {
-        reject_damaged(source->file()->name(), fmt::format("a chunk of {} claims {} bytes", path, bytes));
-      }
+      require_plausible_size(bytes, out.size());
       std::byte* target = stored.emplace(bytes).data();
       source->checked(H5Dread_chunk(dataset, H5P_DEFAULT, corner.data(), &skipped_filters, target),
                       "read " + path);
     });
-    if (!stored) return false;
-    for (std::size_t step = steps.size(); step-- > 0;) {
-      if ((skipped_filters >> step & 1U) != 0) steps.erase(steps.begin() + static_cast<std::ptrdiff_t>(step));
-    }
-    if (decode_all(steps, stored->span(), out) != out.size()) {
-      reject_damaged(source->file()->name(), fmt::format("a chunk of {} does not decompress", path));
-    }
-    return true;
+    if (stored) decode_chunk(steps, skipped_filters, stored->span(), out);
+    return stored.has_value();
+  }
+
+  void load_chunk_at(const ChunkPlace& place, const std::vector<CodecStep>& steps,
+                     std::span<std::byte> out) const {
+    require_plausible_size(place.bytes, out.size());
+    const ScratchBytes stored(place.bytes);
+    source->file()->read(place.address, stored.span());
+    decode_chunk(steps, place.skipped_filters, stored.span(), out);
   }
 
   // The library knows what an unwritten chunk holds, and whether a damaged index only hides it.
@@ -145,6 +170,20 @@ ChunkedLayout own_chunk_layout(const Hdf5Array& stored, const RawArray& array,
   return layout;
 }
 
+// A model's file of one time often has one chunk a variable. Knowing its place spares opening HDF5 again.
+std::optional<ChunkPlace> place_of_only_chunk(const Hdf5Source& source, hid_t dataset,
+                                              const RawArray& array) {
+  const bool is_one_chunk =
+      std::equal(array.shape.begin(), array.shape.end(), array.chunk.begin(), std::less_equal());
+  // HDF5's versions differ on whether an address includes the user block.
+  if (!is_one_chunk || source.has_user_block()) return {};
+  ChunkPlace place;
+  const Hdf5Extents origin(array.shape.size());
+  const herr_t status = H5Dget_chunk_info_by_coord(dataset, origin.data(), &place.skipped_filters,
+                                                   &place.address, &place.bytes);
+  return status >= 0 && place.address != HADDR_UNDEF && place.bytes > 0 ? std::optional(place) : std::nullopt;
+}
+
 void choose_reader(const Hdf5Array& stored, hid_t dataset, bool has_plain_type, RawArray& array) {
   array.read = [stored](const Box& box, std::byte* out) { stored.read_through_library(box, out); };
   const std::size_t item_bytes = element_bytes(array.type);
@@ -167,11 +206,17 @@ void choose_reader(const Hdf5Array& stored, hid_t dataset, bool has_plain_type, 
       checked_size(array.chunk, most_chunk_bytes / item_bytes, name, "a chunk of " + array.name) == 0) {
     reject_damaged(name, fmt::format("{} has impossible chunks", array.name));
   }
-  if (const auto steps = own_codecs(properties, item_bytes); steps && has_plain_type) {
-    array.read = [layout = own_chunk_layout(stored, array, *steps)](const Box& box, std::byte* out) {
-      read_chunked(layout, box, out);
+  const std::optional<std::vector<CodecStep>> steps = own_codecs(properties, item_bytes);
+  if (!steps || !has_plain_type) return;
+  ChunkedLayout layout = own_chunk_layout(stored, array, *steps);
+  if (const std::optional<ChunkPlace> place = place_of_only_chunk(*stored.source, dataset, array)) {
+    layout.load = [stored, codecs = *steps, only = *place](const Extents& /*index*/,
+                                                           std::span<std::byte> out) {
+      stored.load_chunk_at(only, codecs, out);
+      return true;
     };
   }
+  array.read = [layout](const Box& box, std::byte* out) { read_chunked(layout, box, out); };
 }
 
 }  // namespace

@@ -16,7 +16,9 @@ herr_t collect_hdf5_name(hid_t /*parent*/, const char* name, const Info* /*info*
   return 0;
 }
 
-std::vector<hobj_ref_t> attached_scales(hid_t attribute) {
+std::vector<hobj_ref_t> attached_scales(hid_t root, const std::string& path) {
+  const Hdf5Id attribute(H5Aopen_by_name(root, path.c_str(), "DIMENSION_LIST", H5P_DEFAULT, H5P_DEFAULT));
+  if (attribute < 0) return {};
   const hssize_t rank = H5Sget_simple_extent_npoints(Hdf5Id(H5Aget_space(attribute)));
   if (rank <= 0 || rank > H5S_MAX_RANK) return {};
   std::vector<hvl_t> lists(rank);
@@ -36,13 +38,13 @@ class Netcdf4Scanner {
 
   RawFile scan() {
     source_->with_object("/", [&](hid_t root) {
-      std::vector<hobj_ref_t> unused;
-      file_.attributes = read_attributes(root, unused);
+      file_.attributes = read_attributes(root);
       scan_group(root, "");
+      for (Found& found : found_) name_dimensions(root, found);
     });
+    source_->close();
     std::map<std::string, std::size_t> lengths;
-    for (Found& found : found_) {
-      name_dimensions(found);
+    for (const Found& found : found_) {
       for (std::size_t axis = 0; axis < found.array.shape.size(); ++axis) {
         std::size_t& length = lengths[found.array.dimensions[axis]];
         length = std::max(length, found.array.shape[axis]);
@@ -61,10 +63,10 @@ class Netcdf4Scanner {
  private:
   struct Found {
     RawArray array;
-    std::vector<hobj_ref_t> scales;
+    std::string path;
   };
 
-  Attributes read_attributes(hid_t object, std::vector<hobj_ref_t>& scales) const {
+  Attributes read_attributes(hid_t object) const {
     std::vector<std::string> names;
     source_->checked(
         H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, collect_hdf5_name<H5A_info_t>, &names),
@@ -72,14 +74,10 @@ class Netcdf4Scanner {
     Attributes attributes;
     for (const std::string& name : names) {
       // A GRIB conversion leaves dozens of these on each variable, and they mean nothing here.
-      if (name == "REFERENCE_LIST" || name.starts_with("GRIB_")) continue;
+      if (name == "REFERENCE_LIST" || name == "DIMENSION_LIST" || name.starts_with("GRIB_")) continue;
       const Hdf5Id attribute(
           source_->checked(H5Aopen(object, name.c_str(), H5P_DEFAULT), "read attribute " + name));
-      if (name == "DIMENSION_LIST") {
-        scales = attached_scales(attribute);
-      } else {
-        attributes.all[name] = read_hdf5_attribute(attribute);
-      }
+      attributes.all[name] = read_hdf5_attribute(attribute);
     }
     return attributes;
   }
@@ -105,26 +103,34 @@ class Netcdf4Scanner {
 
   void scan_dataset(hid_t dataset, const std::string& prefix, const std::string& name) {
     constexpr std::string_view renamed = "_nc4_non_coord_";
-    Found found{{.name = prefix + name.substr(name.starts_with(renamed) ? renamed.size() : 0)}};
-    const Attributes& attributes = found.array.attributes = read_attributes(dataset, found.scales);
+    Found found{{.name = prefix + name.substr(name.starts_with(renamed) ? renamed.size() : 0)},
+                prefix + name};
+    const Attributes& attributes = found.array.attributes = read_attributes(dataset);
     if (attributes.text("CLASS") == "DIMENSION_SCALE") {
       hobj_ref_t self = 0;
       source_->checked(H5Rcreate(&self, dataset, ".", H5R_OBJECT, -1), "refer to " + name);
       scale_names_[self] = prefix + name;
-      if (const auto id = attributes.number("_Netcdf4Dimid")) numbered_names_[*id] = prefix + name;
+      if (const auto id = attributes.number("_Netcdf4Dimid")) {
+        const auto [entry, is_new] = numbered_names_.emplace(*id, prefix + name);
+        if (!is_new) entry->second.clear();  // some writers number each group's dimensions afresh
+      }
       if (attributes.text("NAME").starts_with("This is a netCDF dimension but not")) return;
-      found.scales = {self};
     }
     attach_hdf5_values(source_, prefix + name, dataset, found.array);
     found_.push_back(std::move(found));
   }
 
-  void name_dimensions(Found& found) {
+  // By their numbers where the file has those, which is quicker than following references.
+  void name_dimensions(hid_t root, Found& found) {
     RawArray& array = found.array;
     const std::vector<double> numbers = array.attributes.numbers("_Netcdf4Coordinates");
     for (std::size_t axis = 0; axis < array.shape.size(); ++axis) {
-      std::string name = axis < found.scales.size() ? scale_names_[found.scales[axis]] : "";
-      if (name.empty() && axis < numbers.size()) name = numbered_names_[numbers[axis]];
+      std::string name = axis < numbers.size() ? numbered_names_[numbers[axis]] : "";
+      if (axis == 0 && array.attributes.text("CLASS") == "DIMENSION_SCALE") name = found.path;
+      if (name.empty()) {
+        const std::vector<hobj_ref_t> scales = attached_scales(root, found.path);
+        name = axis < scales.size() ? scale_names_[scales[axis]] : "";
+      }
       array.dimensions.push_back(name.empty() ? unnamed_dimension(array, axis) : name);
     }
   }

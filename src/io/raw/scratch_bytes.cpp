@@ -6,7 +6,8 @@
 namespace ensign {
 namespace {
 
-constexpr std::size_t largest_spare = std::size_t{8} << 20;
+constexpr std::size_t smallest_spare = std::size_t{32} << 10;  // malloc itself reuses less
+constexpr std::size_t largest_spare = std::size_t{6} << 20;
 
 struct Spare {
   std::unique_ptr<std::byte[]> bytes;
@@ -16,7 +17,7 @@ struct Spare {
 thread_local bool spares_are_gone = false;  // a static dataset may outlive them
 
 struct Spares {
-  std::array<Spare, 4> slots;
+  std::array<Spare, 8> slots;
   ~Spares() { spares_are_gone = true; }
 };
 
@@ -40,11 +41,12 @@ ScratchBytes::ScratchBytes(std::size_t size) : size_(size), capacity_(size + siz
 }
 
 ScratchBytes::~ScratchBytes() {
+  if (capacity_ < smallest_spare || capacity_ > largest_spare) return;
   Spare* smallest = nullptr;
   for (Spare& spare : spares()) {
     if (smallest == nullptr || spare.capacity < smallest->capacity) smallest = &spare;
   }
-  if (smallest != nullptr && capacity_ <= largest_spare) *smallest = {std::move(bytes_), capacity_};
+  if (smallest != nullptr) *smallest = {std::move(bytes_), capacity_};
 }
 
 }  // namespace ensign
