@@ -31,7 +31,8 @@ void require_times(const Reduction& reduction, const Layout& expected, const std
   reject(reduction.run.name,
          fmt::format("its output time is {}, but that of {} is {}", describe(times), against,
                      describe(expected.times)),
-         "Check that the run finished, and that it starts and writes output at the same times");
+         "Check that the run finished, that it starts and writes output at the same times, and any time you "
+         "chose");
 }
 
 bool same_levels(const std::vector<double>& a, const std::vector<double>& b) {
@@ -66,8 +67,8 @@ std::string mask_problem(const Field& field, const Field& expected, const std::s
                        against);
   }
   if (field.missing == expected.missing) return fmt::format("has its mask in other places than {}", against);
-  return fmt::format("has {}, where the mask of {} has {}", counted(field.missing, "NaN or missing value"),
-                     against, expected.missing);
+  return fmt::format("has another mask: {}, against {} in {}", counted(field.missing, "NaN or missing value"),
+                     expected.missing, against);
 }
 
 bool has_fault(const Run& run, const std::string& variable) {

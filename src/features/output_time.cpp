@@ -99,8 +99,11 @@ std::vector<OutputTime> choose_times(const std::vector<OutputTime>& axis,
     const auto picked = places_of(axis, word);
     const bool fits_timeless = word == "last" || word == "all" || word == "0" || word == "-1";
     if (picked.empty() && !(axis.empty() && fits_timeless)) {
-      reject(run, fmt::format("it has no output at time {}: it holds {}", word, describe(axis)),
-             "Check that the run finished, or choose another time, by its date or its index from 0");
+      reject(
+          run, fmt::format("it has no output at time {}: it holds {}", word, describe(axis)),
+          parse_duration(word) && !axis.empty() && !axis.front().lead
+              ? "The file does not say when the run started, so give the time as a date, or an index from 0"
+              : "Check that the run finished, or choose another time, by its date or its index from 0");
     }
     places.insert(picked.begin(), picked.end());
   }

@@ -105,6 +105,8 @@ Reference read_pycect_summary(const NetcdfFile& file, const std::string& name) {
 std::optional<std::vector<Reduction>> read_pycect_runs(const std::string& path) {
   if (!starts_like_netcdf(path)) return std::nullopt;
   const auto file = NetcdfFile::open(path);
+  if (file.text("ensign_format") == "reference")
+    reject(path, "it is a reference, not a run", "Give the model's output");
   if (!file.has_variable("vars") || !(file.has_variable("gm") || is_pycect_summary(file)))
     return std::nullopt;
   const auto ensemble = read_means(file, path, file.has_variable("gm") ? "gm" : "global_mean");

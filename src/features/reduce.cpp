@@ -19,6 +19,7 @@ struct ReducedField {
   Field field;
   std::vector<MeasuredFeature> features;
   std::size_t infinite = 0;
+  bool ends_badly = false;
   std::uint64_t checksum = 0;
   std::uint64_t digest = 0;
 };
@@ -83,6 +84,15 @@ ReducedField reduce_field(const RunOutput& output, const Variable& variable, con
   for (std::size_t time = 0; variable.has_time && time < times.size(); ++time) {
     if (const auto step = find_time(variable, times[time])) add_time(*step, time);
   }
+  const std::size_t last = variable.times.size() - 1;
+  if (selection.preferred_times && reduced.field.values > 0 && !times.empty() && variable.has_time &&
+      find_time(variable, times.back()) != last) {
+    for (std::size_t level = 0; level < variable.levels.count(); ++level) {
+      const auto end = summariser.summarise(output.slice(variable, last, level));
+      reduced.ends_badly =
+          reduced.ends_badly || end.infinite > 0 || (end.missing > 0 && reduced.field.missing == 0);
+    }
+  }
   return reduced;
 }
 
@@ -94,6 +104,9 @@ void append_field(Reduction& reduction, ReducedField& reduced, bool checksums) {
         {reduced.field.name, fmt::format("has {} of Inf", counted(reduced.infinite, "value"))});
   } else if (!std::all_of(reduced.features.begin(), reduced.features.end(), is_finite)) {
     run.faults.push_back({reduced.field.name, "has values so large that their sum is Inf"});
+  } else if (reduced.ends_badly) {
+    run.faults.push_back(
+        {reduced.field.name, "has NaN or Inf at the run's last output time, after the tested one"});
   }
   for (auto& [feature, value] : reduced.features) {
     feature.field = layout.fields.size();

@@ -14,7 +14,8 @@ struct Selection {
   FeatureSet set = FeatureSet::means;
   VariableFilter filter;
   std::vector<std::string> times;  // in the user's words
-  /// Takes the place of `times` in a run that has all of these.
+  /// Takes the place of `times` in a run that has all of these. If the run goes on beyond them, NaN or Inf
+  /// at its end is a fault too.
   std::optional<std::vector<OutputTime>> preferred_times;
   bool checksums = false;
 };

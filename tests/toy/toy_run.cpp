@@ -85,8 +85,9 @@ std::string ToyRun::write(const std::string& path) const {
            (cell.row < toy_rows / 2 ? -local : local);
   });
   write_field(file, *this, "U", 1, [&](const Cell& cell) {
-    return poison != 0 && cell.row == 5 && cell.column == 5 ? poison
-                                                            : 10 + cell.noise + wind_shift * sigma(1);
+    return poison != 0 && cell.hour >= shift_from && cell.row == 5 && cell.column == 5
+               ? poison
+               : 10 + cell.noise + wind_shift * sigma(1);
   });
   write_field(file, *this, "V", 1, [](const Cell& cell) { return -2 + cell.noise; });
   write_field(file, *this, "Q", 1,

@@ -15,7 +15,7 @@ struct ToyRun {
   double leak = 0;          // of mass, relative
   double first_latitude = -82.5;
   int hours = 6;       // there is output every 3
-  int shift_from = 0;  // the first hour with `shift`
+  int shift_from = 0;  // the first hour with `shift` or `poison`
   bool floats = false;
   bool masked = false;  // Q lacks its first row
   double poison = 0;    // unless 0, put into one cell of U

@@ -8,6 +8,7 @@ ensign_part(consistency_jobs SOURCES
   judge.cpp
   judgement.cpp
   judgement_json.cpp
+  outliers.cpp
   pycect_writer.cpp
   rules.cpp
   selection.cpp

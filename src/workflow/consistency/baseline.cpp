@@ -9,6 +9,7 @@
 #include "ensign/test_setup.hpp"
 #include "features/rounding.hpp"
 #include "report/numbers.hpp"
+#include "workflow/consistency/outliers.hpp"
 
 namespace ensign {
 
@@ -23,9 +24,16 @@ void check_members(const Reference& reference) {
     if (runs[first].name == runs[second].name)
       reject(runs[first].name, "the same run is given twice", "Give each once");
     reject(runs[second].name,
-           fmt::format("it is identical to {}: the perturbation had no effect", runs[first].name),
+           fmt::format("the perturbation had no effect: it is identical to {}", runs[first].name),
            "Check that the model uses each member's seed, and that the amplitude is above the rounding of "
            "its state");
+  }
+  if (const auto outliers = find_outliers(reference.members); !outliers.empty() && outliers[0].blown_up) {
+    reject(runs[outliers[0].member].name,
+           fmt::format("it seems to have blown up: it alone makes the spread of {} {} times as large",
+                       reference.members.layout.features[outliers[0].feature].name,
+                       format_number(outliers[0].inflation, 2)),
+           "Run it again or leave it out, or exclude a variable that is meant to be so");
   }
   feature_spreads(reference);
 }
@@ -53,11 +61,12 @@ Report::Content describe_reference(const Reference& reference, const std::string
   }
   Facts facts{
       {{"Members", std::to_string(runs.size())},
-       {"Features", fmt::format("{} of {} ({})", layout.features.size(),
-                                counted(layout.fields.size(), "variable"), feature_set_name(layout.set))}}};
+       {"Features", fmt::format("{} ({}), from {}", layout.features.size(), feature_set_name(layout.set),
+                                counted(layout.fields.size(), "variable"))}}};
   if (!layout.times.empty()) facts.items.emplace_back("Output time", describe(layout.times));
   if (reference.recipe) facts.items.emplace_back("Amplitude", format_plain(reference.recipe->amplitude));
-  auto notes = layout.notes;
+  auto notes = outlier_notes(reference.members);
+  notes.insert(notes.end(), layout.notes.begin(), layout.notes.end());
   if (!held.empty()) {
     notes.push_back(
         fmt::format("Constant or rounding noise, and so held to a rounding bound: {}.", listed(held)));

@@ -8,7 +8,8 @@
 // What `summarize` and `reference` share: checking a new reference, and telling of it.
 namespace ensign {
 
-/// Rejects too few members, two that are identical, and a perturbation that had no effect.
+/// Rejects too few members, two that are identical, one that has blown up, and a perturbation that had no
+/// effect.
 void check_members(const Reference& reference);
 
 /// Adds a dated line to the reference's history.

@@ -108,6 +108,23 @@ bool is_nearly_all_far_off(const Judgement& judgement) {
   return tested >= 3 && far >= 0.75 * tested;
 }
 
+bool is_float_rounding(const Judgement& judgement) {
+  if (judgement.passed() || judgement.shifts.empty()) return false;
+  const auto& worst = judgement.shifts.front();
+  return !worst.bound && std::abs(worst.shift_sigma) > 100 &&
+         std::abs(worst.shift) < 1e-5 * std::abs(worst.reference_mean) &&
+         worst.sigma < 1e-9 * std::abs(worst.reference_mean);
+}
+
+const Shift* far_in_one_run(const Judgement& judgement) {
+  if (judgement.rule != "classic" || judgement.finding != Finding::consistent) return nullptr;
+  for (const auto& shift : judgement.shifts) {
+    const auto is_far = [](double sigmas) { return std::abs(sigmas) > 10; };
+    if (!shift.bound && std::any_of(shift.run_sigmas.begin(), shift.run_sigmas.end(), is_far)) return &shift;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 std::string with_units(const std::string& number, const std::string& units) {
@@ -186,6 +203,17 @@ std::vector<std::string> hints(const Judgement& judgement) {
     found.emplace_back(
         "A feature that does not vary in the reference has moved, as a leak would move it. If the build "
         "computes in a shorter type than it writes, state its precision.");
+  }
+  if (is_float_rounding(judgement)) {
+    found.emplace_back(
+        "The largest shift is about as small as a float's rounding. If this build computes in single "
+        "precision, the "
+        "amplitude is too small for it: `ensign calibrate --amplitudes` finds one that is not.");
+  }
+  if (const auto* shift = far_in_one_run(judgement)) {
+    found.push_back(
+        fmt::format("A run is over 10 sigma off in {}, which the classic rule lets pass. Try the exact rule.",
+                    shift->feature));
   }
   const auto& wild = judgement.wild_runs;
   if (!wild.empty() && wild.size() * 2 <= judgement.runs && judgement.finding != Finding::within_yardstick) {

@@ -4,6 +4,7 @@
 
 #include "compute/parallel.hpp"
 #include "compute/ranks.hpp"
+#include "core/error.hpp"
 #include "features/packing.hpp"
 #include "features/pycect.hpp"
 
@@ -16,10 +17,24 @@ Threading threading_for(std::size_t tasks) {
                                                            : Threading::within_tasks;
 }
 
+Dataset open_run(const std::string& path, const OpenOptions& options) {
+  try {
+    return open_dataset({path}, options);
+  } catch (const Error& error) {
+    std::error_code ignored;
+    if (!std::filesystem::is_directory(path, ignored) ||
+        std::string_view(error.what()).find("duplicate") == std::string_view::npos)
+      throw;
+    throw Error(
+        fmt::format("{} A directory counts as one run: if its files are several runs, give them as {}.",
+                    error.what(), (std::filesystem::path(path) / "*").string()));
+  }
+}
+
 std::vector<Reduction> reduce_path(const std::string& path, const OpenOptions& options,
                                    const Selection& selection) {
   if (auto runs = read_pycect_runs(path)) return std::move(*runs);
-  const auto outputs = runs_of(open_dataset({path}, options));
+  const auto outputs = runs_of(open_run(path, options));
   std::vector<Reduction> reductions(outputs.size());
   parallel_for(outputs.size(),
                [&](std::size_t index) { reductions[index] = reduce(outputs[index], selection); });

@@ -10,6 +10,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "report/numbers.hpp"
+#include "workflow/consistency/outliers.hpp"
 
 namespace ensign {
 namespace {
@@ -75,6 +76,11 @@ class Judge::Trial {
     judgement.runs = runs_.size();
     if (plan) {
       decide_by_subsets(*plan, judgement);
+      // A fault that strikes one run in many reaches few subsets, and is a fault all the same.
+      if (whole.finding == Finding::inconsistent && judgement.passed() && !judgement.wild_runs.empty()) {
+        judgement.finding = Finding::inconsistent;
+        judgement.alarms = {Alarm::wild_run};
+      }
     } else {
       judgement.finding = whole.finding;
       judgement.alarms = whole.decision.alarms;
@@ -276,6 +282,7 @@ Judgement Judge::judge(const Candidate& candidate) const {
       fmt::format("Left out of the statistics, being equal to a reference member: {}.", listed(known, 4));
   if (!known.empty()) judgement.notes.push_back(left_out);
   judgement.left_out = left_out_;
+  for (const auto& note : outlier_notes(members)) judgement.notes.push_back(note);
   try {
     Trial(*this, candidate, std::move(fresh)).decide(judgement);
   } catch (const Error& error) {

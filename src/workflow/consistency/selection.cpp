@@ -1,5 +1,6 @@
 #include "workflow/consistency/selection.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/error.hpp"
@@ -53,6 +54,36 @@ Selection tolerance_selection_for(const FeatureSetup& setup) {
   selection.set = FeatureSet::tolerance;
   if (selection.times.empty()) selection.times = {"all"};
   return selection;
+}
+
+Ensemble narrowed_to_times(const Ensemble& ensemble, const std::vector<std::string>& words,
+                           const std::string& name) {
+  const auto& times = ensemble.layout.times;
+  // An index counts along the members' own time axis, of which the reference may hold only a part.
+  std::vector<OutputTime> axis(times.back().index + 1);
+  for (std::size_t index = 0; index < axis.size(); ++index) axis[index].index = index;
+  for (const auto& time : times) axis.at(time.index) = time;
+  const auto chosen = choose_times(axis, words, name);
+  std::vector<bool> wanted(times.size());
+  for (const auto& time : chosen) {
+    const auto found =
+        std::find_if(times.begin(), times.end(), [&](const auto& held) { return held.index == time.index; });
+    if (found != times.end()) {
+      wanted[static_cast<std::size_t>(found - times.begin())] = true;
+    } else if (chosen.size() < axis.size()) {
+      reject(name, fmt::format("it holds {}, and not {}", describe(times), short_label(time)),
+             "Choose among those");
+    }
+  }
+  std::vector<std::size_t> columns;
+  for (std::size_t column = 0; column < ensemble.layout.features.size(); ++column) {
+    const auto time = ensemble.layout.features[column].time;
+    if (!time || wanted[*time]) columns.push_back(column);
+  }
+  auto kept = keep_features(ensemble, columns);
+  if (chosen.size() < times.size())
+    kept.layout.notes.push_back(fmt::format("Of these times, only {} is tested.", describe(chosen)));
+  return kept;
 }
 
 Reference narrowed(Reference reference, const FeatureSetup& setup) {

@@ -14,4 +14,8 @@ Selection tolerance_selection_for(const FeatureSetup& setup);
 /// The reference with only the features that the set-up asks for. Rejects one that lacks any.
 Reference narrowed(Reference reference, const FeatureSetup& setup);
 
+/// Keeps the features at the times that the words pick. Runs are still read at all of the layout's times.
+Ensemble narrowed_to_times(const Ensemble& ensemble, const std::vector<std::string>& words,
+                           const std::string& name);
+
 }  // namespace ensign

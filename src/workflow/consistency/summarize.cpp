@@ -5,6 +5,8 @@
 #include "core/files.hpp"
 #include "core/text.hpp"
 #include "features/conform.hpp"
+#include "features/pycect.hpp"
+#include "io/sniff.hpp"
 #include "workflow/consistency/baseline.hpp"
 #include "workflow/consistency/gather.hpp"
 #include "workflow/consistency/pycect_writer.hpp"
@@ -30,6 +32,25 @@ ToleranceBaseline summarize_tolerance(const std::vector<std::string>& paths,
   return baseline.value();
 }
 
+/// In `summarize -o *.nc`, a forgotten name would make the first member the file to write.
+void protect_model_output(const std::filesystem::path& path) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) return;
+  bool is_output = false;
+  try {
+    const auto container = container_of(InputFile(path));
+    is_output = container == Container::grib;
+    if (container && !is_output) {
+      const auto file = NetcdfFile::open(path);
+      is_output = !is_pycect_summary(file) && file.text("ensign_format") != "reference";
+    }
+  } catch (const Error&) {
+    return;  // a damaged file may be why it is being written again
+  }
+  if (is_output)
+    reject(path.string(), "it exists, and is not a reference", "Give -o another name, or delete it first");
+}
+
 void check_summarize_options(const SummarizeOptions& options, std::vector<std::string> inputs) {
   if (options.format != "ensign" && options.format != "pycect") {
     reject("--format", fmt::format("there is no format '{}'", options.format),
@@ -40,6 +61,7 @@ void check_summarize_options(const SummarizeOptions& options, std::vector<std::s
   for (const auto& input : inputs) {
     if (!input.empty()) protect_input(input, options.output);
   }
+  protect_model_output(options.output);
 }
 
 }  // namespace

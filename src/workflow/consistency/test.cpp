@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -114,9 +115,15 @@ Report test(const TestOptions& options) {
   if (options.rule.strict && options.yardstick.empty()) {
     reject("--strict", "there is no yardstick to be strict about", "Give one with --yardstick");
   }
-  const auto reference = narrowed(read_reference(options.reference), options.features);
+  auto reference = narrowed(read_reference(options.reference), options.features);
+  auto reading = options;
+  if (options.rule.rule != "tolerance" && reference.members.layout.times.size() > 1 &&
+      !options.features.times.empty()) {
+    reference.members =
+        narrowed_to_times(reference.members, std::exchange(reading.features.times, {}), reference.name);
+  }
   const auto judgement = options.rule.rule == "tolerance" ? test_by_tolerance(reference, options)
-                                                          : test_by_statistics(reference, options);
+                                                          : test_by_statistics(reference, reading);
 
   Report::Content content{.command = "test",
                           .title = "Consistency test",

@@ -19,7 +19,12 @@ TEST_CASE("an ensemble that cannot be a reference is refused, and the old file i
   CHECK_THROWS_WITH(summarize(with({.hours = 3})), Says("output time"));
   CHECK_THROWS_WITH(summarize({toy.runs({.without = "V"}, 1)[0], toy.members[0]}), Says("lacks V"));
   CHECK_THROWS_WITH(summarize({toy.members[0]}), Says("1 run"));
+  auto with_blown_up = toy.runs({}, 10);
+  with_blown_up.push_back(toy.runs({.poison = 1e6}, 1)[0]);
+  CHECK_THROWS_WITH(summarize(with_blown_up), Says(with_blown_up.back()) && Says("blown up"));
   CHECK_THROWS(ensign::summarize({.runs = toy.members, .output = toy.members[0]}));
+  CHECK_THROWS_WITH(ensign::summarize({.runs = toy.members, .output = with_blown_up[0]}),
+                    Says("not a reference"));
   CHECK(toy.scratch.read("reference.nc") == before);
 }
 

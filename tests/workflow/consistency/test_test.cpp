@@ -69,6 +69,11 @@ TEST_CASE("a longer run is read at the reference's time, and an excluded variabl
   CHECK(toy.test(toy.runs({.shift = 50}), {.features = {.exclude = {"T"}}})["verdict"] == "pass");
 }
 
+TEST_CASE("a run that blows up after the reference's time fails") {
+  ToyEnsemble toy;
+  CHECK(toy.test(toy.runs({.hours = 9, .shift_from = 9, .poison = NAN}))["verdict"] == "fail");
+}
+
 TEST_CASE("members stay out of the statistics") {
   ToyEnsemble toy;
   CHECK(toy.test({toy.members[0], toy.members[7]})["finding"] == "identical");
@@ -86,6 +91,12 @@ TEST_CASE("one wild run fails, and is named") {
   const auto report = toy.test(runs);
   CHECK(fired(report, "wild-run"));
   CHECK(report["wild_runs"][0]["run"] == runs[2]);
+
+  const auto sound = toy.runs({}, 57);
+  runs.insert(runs.end(), sound.begin(), sound.end());
+  const auto among_many = toy.test(runs, {.subsets = "100"});
+  CHECK(among_many["subsets"]["failed"] <= 10);
+  CHECK(among_many["verdict"] == "fail");
 }
 
 TEST_CASE("rich features catch what keeps the global mean, and give the first time that differs") {
@@ -96,6 +107,9 @@ TEST_CASE("rich features catch what keeps the global mean, and give the first ti
   CHECK(toy.test(local)["verdict"] == "fail");
   CHECK(toy.test(toy.runs())["verdict"] == "pass");
   CHECK(toy.test(toy.runs({.shift = 20, .shift_from = 6}))["first_differing_time"] == "2000-01-01T06:00:00Z");
+  const auto late = toy.runs({.shift = 20, .shift_from = 6});
+  CHECK(toy.test(late, {.features = {.features = "", .times = {"0"}}})["verdict"] == "pass");
+  CHECK(toy.test(late, {.features = {.features = "", .times = {"2000-01-01T06"}}})["verdict"] == "fail");
 }
 
 TEST_CASE("a yardstick excuses a smaller change, and nothing else") {
