@@ -61,7 +61,7 @@ void conclude_canary(const Judgement& judgement, BuildResult& result) {
         State::fail, "canary not caught: " + short_reason(judgement),
         "The canary was not caught, so this gate would miss such a bug. " + full_reason(judgement));
   } else {
-    result.conclude(State::pass, "canary caught: " + short_reason(judgement),
+    result.conclude(State::pass, "canary: " + short_reason(judgement),
                     "The canary was caught. " + full_reason(judgement));
   }
 }

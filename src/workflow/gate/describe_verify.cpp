@@ -22,6 +22,8 @@ bool is_trouble(const BuildResult& build) {
 Cell verdict_cell(const BuildResult& build) {
   constexpr std::array tones{Tone::muted, Tone::good, Tone::warning, Tone::bad};
   constexpr std::array words{"skipped", "pass", "ERROR", "FAIL"};
+  if (build.state == BuildResult::State::pass && build.role == BuildResult::Role::canary)
+    return {"pass (caught)", Tone::good};
   const auto state = static_cast<std::size_t>(build.state);
   return {words.at(state), tones.at(state)};
 }
@@ -34,6 +36,40 @@ Section build_table(const std::vector<BuildResult>& builds) {
                           build.why, judgement ? largest_shifts(*judgement, 2) : ""});
   }
   return {"Builds", {table}};
+}
+
+/// The picture behind the table: each build's shift in the features that any of them moved most.
+DotPlot shift_overview(const std::vector<BuildResult>& builds) {
+  constexpr std::size_t most_rows = 8;
+  DotPlot plot{.title = "Each build's shift against the reference's spread",
+               .axis_label = "mean shift of the build's runs (reference sigma)",
+               .band = 2,
+               .band_label = "reference, 2 sigma"};
+  std::vector<const BuildResult*> shown;
+  for (const auto& build : builds) {
+    if (build.judgement && !build.judgement->shifts.empty() && build.judgement->rule != "tolerance")
+      shown.push_back(&build);
+  }
+  for (std::size_t rank = 0; rank < most_rows; ++rank) {
+    for (const auto* build : shown) {
+      const auto& shifts = build->judgement->shifts;
+      if (rank >= shifts.size() || shifts[rank].shift_sigma == 0 || plot.rows.size() == most_rows) continue;
+      if (std::count(plot.rows.begin(), plot.rows.end(), shifts[rank].feature) == 0)
+        plot.rows.push_back(shifts[rank].feature);
+    }
+  }
+  for (const auto* build : shown) {
+    const bool is_plain = build->role == BuildResult::Role::candidate;
+    auto& series = plot.series.emplace_back(DotPlot::Series{
+        is_plain ? build->name : fmt::format("{} ({})", build->name, role_name(build->role))});
+    const auto& shifts = build->judgement->shifts;
+    for (const auto& row : plot.rows) {
+      series.values.push_back({std::find_if(shifts.begin(), shifts.end(), [&](const Shift& s) {
+                                 return s.feature == row;
+                               })->shift_sigma});
+    }
+  }
+  return plot;
 }
 
 /// What a reader of the table alone should still know.
@@ -66,19 +102,23 @@ Table change_table(const std::vector<ProvenanceChange>& changes) {
 /// The terminal gets these only for a build in trouble.
 void add_build_sections(std::vector<Section>& sections, const BuildResult& build,
                         const Reference& reference) {
-  const Depth depth = is_trouble(build) ? Depth::brief : Depth::full;
+  const bool is_weighed = build.judgement && build.judgement->finding == Finding::within_yardstick;
+  const Depth depth = is_trouble(build) ? Depth::brief : Depth::appendix;
   Section opening{
       fmt::format("{}: {}", build.name, state_name(build.state)), {Paragraph{build.reason}}, depth};
   if (const auto& run = build.failed_run) {
     opening.blocks.emplace_back(
         Verbatim{"$ " + run->command + (run->log_tail.empty() ? "" : "\n" + run->log_tail)});
   }
+  if (is_weighed && !is_trouble(build)) opening.depth = Depth::full;
   sections.push_back(opening);
   // The yardstick is drawn beside each build that is weighed by it.
   if (build.judgement && build.role != BuildResult::Role::yardstick) {
     for (auto section : describe_judgement(*build.judgement)) {
-      if (depth == Depth::full || build.judgement->passed()) section.depth = Depth::full;
-      if (!section.title.empty()) section.title = build.name + ": " + lowercase(section.title);
+      if (!is_trouble(build) || build.judgement->passed())
+        section.depth = is_weighed ? Depth::full : Depth::appendix;
+      if (is_trouble(build) && section.depth == Depth::appendix) continue;
+      section.subordinate = true;
       sections.push_back(section);
     }
   }
@@ -118,7 +158,7 @@ Section reference_section(const Reference& reference) {
   if (reference.recipe) facts.items.emplace_back("Amplitude", format_plain(reference.recipe->amplitude));
   facts.items.emplace_back("Output time", describe(reference.members.layout.times));
   facts.items.insert(facts.items.end(), reference.provenance.begin(), reference.provenance.end());
-  return {"The reference", {facts, Bullets{reference.history}}, Depth::full};
+  return {"The reference", {facts, Bullets{reference.history}}, Depth::appendix};
 }
 
 /// Each build's provenance, as far as it is not the reference's.
@@ -131,8 +171,8 @@ Section provenance_section(const Verification& verification) {
       if (!change.candidate.empty()) table.rows.push_back({build.name, change.name, change.candidate});
     }
   }
-  if (table.rows.empty()) return {"", {Paragraph{"Every build ran as the reference did."}}, Depth::full};
-  return {"What the builds ran with", {table}, Depth::full};
+  if (table.rows.empty()) return {"", {Paragraph{"Every build ran as the reference did."}}, Depth::appendix};
+  return {"What the builds ran with", {table}, Depth::appendix};
 }
 
 }  // namespace
@@ -140,6 +180,8 @@ Section provenance_section(const Verification& verification) {
 std::vector<Section> describe_verification(const Verification& verification) {
   std::vector<Section> sections{build_table(verification.builds)};
   if (const auto bullets = caveats(verification); !bullets.items.empty()) sections.push_back({"", {bullets}});
+  if (const auto plot = shift_overview(verification.builds); !plot.rows.empty())
+    sections.push_back({"", {plot}, Depth::full});
   add_score_sections(sections, verification);
   add_time_section(sections, verification);
   for (const bool trouble : {true, false}) {
