@@ -1,6 +1,7 @@
 #include "cli/program.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -31,8 +32,15 @@ void make_write_failures_visible() {
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, [](int /*signal*/) {});
 }
 
-void complain(const std::string& message) {
-  std::fputs(fmt::format("ensign: error: {}\n", printable(message)).c_str(), stderr);
+bool streams_are_joined() {
+  struct stat out {};
+  struct stat err {};
+  return fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &err) == 0 && out.st_dev == err.st_dev &&
+         out.st_ino == err.st_ino;
+}
+
+void complain(const char* kind, const std::string& message) {
+  std::fputs(fmt::format("ensign: {}: {}\n", kind, printable(message)).c_str(), stderr);
 }
 
 /// Tells the user's errors from ensign's own.
@@ -88,8 +96,7 @@ void use_threads(unsigned threads) {
 /// Only the root's verdict counts.
 Verdict run_command(const Command& command, const std::vector<std::string>& arguments, const Outputs& outputs,
                     const RankSession& ranks) {
-  if (!ranks.warning().empty())
-    std::fputs(fmt::format("ensign: warning: {}\n", ranks.warning()).c_str(), stderr);
+  if (!ranks.warning().empty()) complain("warning", ranks.warning());
   if (is_root_rank()) {
     outputs.reserve(error_report(arguments, "ensign is still running, or was stopped before it finished."));
   }
@@ -98,8 +105,8 @@ Verdict run_command(const Command& command, const std::vector<std::string>& argu
   if (!is_root_rank()) return Verdict::error;
 
   outputs.write(*report);
-  const bool seen = isatty(STDOUT_FILENO) != 0 && isatty(STDERR_FILENO) != 0;
-  if (report->verdict() == Verdict::error && !seen) complain(report->summary());
+  if (report->verdict() == Verdict::error && !streams_are_joined())
+    complain("could not judge", report->summary());
   return report->verdict();
 }
 
@@ -137,7 +144,7 @@ int run_program(std::vector<Command> commands, const std::vector<std::string>& a
   }
   ending = RankSession::agree(ending);
   if (!ending.error.empty() && is_root_rank()) {
-    complain(ending.error);
+    complain("error", ending.error);
     outputs.write_error(error_report(arguments, ending.error));
   }
   return ending.status;

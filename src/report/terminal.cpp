@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t column_gap = 2;
 constexpr std::size_t table_width_in_files = 120;
-constexpr std::size_t narrowest_wrapped_column = 16;
+constexpr std::size_t narrowest_wrapped_column = 20;
 
 const char* colour_code(Tone tone) {
   switch (tone) {

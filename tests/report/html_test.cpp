@@ -102,7 +102,7 @@ TEST_CASE("a scorecard's marks differ in shape, not only in colour") {
   };
   CHECK_THAT(drawn({ScoreGrid::Change::better}), Says("d=\"M6 1l"));  // the tip is at the top
   CHECK_THAT(drawn({ScoreGrid::Change::worse}), Says("d=\"M6 11l"));
-  CHECK_THAT(drawn({.undecided = true}), Says("</svg>?"));
+  CHECK_THAT(drawn({.undecided = true}), Says(">?</span>"));
 }
 
 TEST_CASE("a map's picture is a PNG that zlib reads back") {

@@ -76,14 +76,16 @@ std::string stroke_of(const LinePlot::Line& line, std::size_t series) {
   return fmt::format(R"(class="baseline" stroke-dasharray="{}")", dashes.at(series % dashes.size()));
 }
 
-std::string draw_intervals(const LinePlot::Line& line, std::string_view colour, const Axis& x,
+/// The bands of many lines would run together, so those get bars alone.
+std::string draw_intervals(const LinePlot::Line& line, std::string_view colour, bool crowded, const Axis& x,
                            const Axis& y) {
   std::string shade;
   std::string bars;
   for (std::size_t at = 0; at < line.x.size(); ++at) {
     if (!has_interval(line, at)) continue;
-    if (line.x.size() <= most_markers) {
+    if (line.x.size() <= most_markers && !line.baseline) {
       bars += fmt::format("M{:.1f} {:.1f}V{:.1f}", x(line.x[at]), y(line.low[at]), y(line.high[at]));
+      if (crowded) continue;
     }
     if (at == 0 || !has_interval(line, at - 1)) continue;
     shade +=
@@ -95,7 +97,8 @@ std::string draw_intervals(const LinePlot::Line& line, std::string_view colour, 
                      colour, shade, bars);
 }
 
-std::string draw_line(const LinePlot::Line& line, std::size_t series, const Axis& x, const Axis& y) {
+std::string draw_line(const LinePlot::Line& line, std::size_t series, bool crowded, const Axis& x,
+                      const Axis& y) {
   std::string path;
   std::string marks;
   for (std::size_t at = 0; at < line.x.size(); ++at) {
@@ -109,7 +112,7 @@ std::string draw_line(const LinePlot::Line& line, std::size_t series, const Axis
         series, left, top,
         fmt::format("{}: {} at {}", line.label, format_number(line.y[at], 4), format_plain(line.x[at])));
   }
-  return draw_intervals(line, line.baseline ? "#666" : series_colour(series), x, y) +
+  return draw_intervals(line, line.baseline ? "#666" : series_colour(series), crowded, x, y) +
          fmt::format(R"(<path {} d="{}"/>)", stroke_of(line, series), path) + marks;
 }
 
@@ -178,7 +181,7 @@ std::string draw(const LinePlot& plot) {
       const double shift = spacing * (static_cast<double>(series) - (count - 1) / 2);
       shifted.place(x.scale.start + shift, x.scale.end + shift);
     }
-    (line.baseline ? drawing : curves) += draw_line(line, series, shifted, y);
+    (line.baseline ? drawing : curves) += draw_line(line, series, count > 2, shifted, y);
     if (line.label.empty()) continue;
     legend += legend_item(fmt::format(R"(<path {} d="M0 6h26"/>{})", stroke_of(line, series),
                                       line.baseline ? "" : marker(series, 13, 6)),

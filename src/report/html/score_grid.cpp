@@ -30,11 +30,13 @@ std::string triangle(Change change) {
 }
 
 std::string mark_content(const ScoreGrid::Mark& mark) {
+  const bool only_a_question = mark.undecided && mark.change == Change::neutral;
   return fmt::format(R"(<span class="score{}" role="img" title="{}">{}{}</span>)",
                      mark.beyond_margin ? " beyond"
                      : mark.undecided   ? " undecided"
                                         : "",
-                     xml_escaped(mark.detail), triangle(mark.change), mark.undecided ? "?" : "");
+                     xml_escaped(mark.detail), only_a_question ? "" : triangle(mark.change),
+                     mark.undecided ? "?" : "");
 }
 
 std::string grid_legend() {
