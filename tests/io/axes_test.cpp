@@ -111,6 +111,19 @@ TEST_CASE("one forecast reads alike in each of its layouts") {
   CHECK(step_of("time", time_in_hours + ":init_time = \"2020-01-01T06:00\";", "time = 30;") == expected);
 }
 
+TEST_CASE("grib_to_netcdf's date, time and step make starts and leads, and a wave period does not") {
+  const Scratch scratch;
+  const Variable t = named(open_point(scratch, "date = 1; time = 2; step = 1; period = 1;",
+                                      "int date(date); date:units = \"days since 1900-01-01 00:00:0.0\"; int "
+                                      "time(time); time:units = \"hours since 0000-00-00 00:00:00.0\";"
+                                      "int step(step); step:units = \"hours\"; int period(period); "
+                                      "period:units = \"s\"; float t(date, time, step, period, lat, lon);",
+                                      "date = 1; time = 0, 12; step = 6; period = 9;"),
+                           "t");
+  CHECK(t.times.at(1) == TimeStep{DateTime{1900, 1, 2, 18}, DateTime{1900, 1, 2, 12}, hours(6)});
+  CHECK(t.levels.name == "period");
+}
+
 TEST_CASE("a file per start gets its start from its time axis when asked") {
   const Scratch scratch;
   const auto file = [&](const char* name, const std::string& epoch, const std::string& times) {

@@ -194,6 +194,38 @@ TEST_CASE("every changing real number is a field, and all else is accounted for"
   CHECK(dataset.omitted.size() == 5);
 }
 
+TEST_CASE("weights and bounds that xarray repeated in time still serve, but an area of ice does not") {
+  const Scratch scratch;
+  const auto with = [&](const std::string& variables, const std::string& data) {
+    return open_cdl(
+        scratch, "time = 1; lat = 2; lon = 1; nv = 2;",
+        "double lat(lat); double lon(lon); lon:valid_range = -180., 180.; float t(time, lat, lon);" +
+            variables,
+        "lat = -45, 45; lon = 270;" + data);
+  };
+  const Dataset bounded = with("double lat_bnds(time, lat, nv); float area(time, lat, lon);",
+                               "lat_bnds = -90, 30, 30, 90; area = 1, 9;");
+  CHECK_THAT(shares(*named(bounded, "t").grid), Near({0.75, 0.25}));
+  CHECK(field(named(bounded, "area")) == Values{1, 9});
+  CHECK_THAT(shares(*named(with("double gw(time, lat);", "gw = 1, 4;"), "t").grid), Near({0.2, 0.8}));
+}
+
+TEST_CASE("a real ocean's cells have the areas that cdo gives them") {
+  NEEDS_REAL_DATA();
+  const Scratch scratch;
+  const std::string path = real_data("formats/ocean_nemo_orca1.nc");
+  SKIP_UNLESS(scratch.shell("cdo -s -b F64 gridarea '" + path + "' area.nc").status == 0, "no cdo");
+  const Variable tos = named(open_dataset({path}), "tos");
+  const Values temperatures = field(tos);
+  const Values peer = field(open_dataset({scratch / "area.nc"}).areas.at(0));
+  double worst = 0;
+  for (std::size_t cell = 0; cell < peer.size(); ++cell) {
+    if (temperatures[cell] != missing)
+      worst = std::max(worst, std::abs(tos.grid->weights[cell] * 6371e3 * 6371e3 / peer[cell] - 1));
+  }
+  CHECK(worst < 1e-4);
+}
+
 TEST_CASE("variables in groups find their coordinates above them") {
   const Scratch scratch;
   const Dataset dataset = open_dataset({scratch.netcdf(

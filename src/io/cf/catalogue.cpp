@@ -45,7 +45,7 @@ Catalogue::Catalogue(const RawFile& file) : file_(file) {
       }
     }
   }
-  for (const RawArray& array : file.arrays) bounds_.insert(bounds_of(array));
+
   for (const auto& [dimension, length] : lengths_) {
     const RawArray* values = coordinate(dimension);
     if (is_one_of(plain_name(dimension),
@@ -57,6 +57,7 @@ Catalogue::Catalogue(const RawFile& file) : file_(file) {
   }
   // NCO's ncecat stacks files along `record`: they are members if they have a time axis of their own.
   if (times_.empty() && lengths_.contains("record")) times_.insert("record");
+  for (const RawArray& array : file.arrays) bounds_.insert(bounds_of(array));
 }
 
 Extents Catalogue::lengths(const Names& dimensions) const {
@@ -102,10 +103,15 @@ const RawArray* Catalogue::bounds_of(const RawArray& array) const {
   if (bounds == nullptr && array.name.starts_with("grid_center_")) {  // SCRIP
     bounds = find(array, "grid_corner_" + array.name.substr(12));
   }
-  const bool fits = bounds != nullptr && is_numeric(bounds->type) &&
-                    bounds->shape.size() == array.shape.size() + 1 &&
-                    std::equal(array.dimensions.begin(), array.dimensions.end(), bounds->dimensions.begin());
-  return fits ? bounds : nullptr;
+  if (bounds == nullptr || !is_numeric(bounds->type) || bounds->shape.size() <= array.shape.size())
+    return nullptr;
+  // xarray's concatenation puts a time dimension before the bounds of latitude and longitude.
+  const auto own = bounds->dimensions.end() - 1 - std::ssize(array.dimensions);
+  const bool fits = std::equal(array.dimensions.begin(), array.dimensions.end(), own) &&
+                    std::all_of(bounds->dimensions.begin(), own, [&](const std::string& name) {
+                      return is_time_dimension(name) && length(name) > 0;
+                    });
+  return fits && lies_within(bounds->dimensions, bounds->dimensions) ? bounds : nullptr;
 }
 
 bool Catalogue::is_vertical_dimension(const std::string& dimension) const {

@@ -56,6 +56,14 @@ bool is_map_factor(const RawArray& array) {
   return plain_name(array.name).starts_with("mapfac_");
 }
 
+// WRF and xarray's concatenation repeat fixed fields at each time, but a plain `area` may be sea ice's.
+bool may_repeat_in_time(const RawArray& area) {
+  return plain_name(area.name) != "area" ||
+         lowercase(area.attributes.text("long_name")).find("grid") != std::string::npos ||
+         area.attributes.text("units").starts_with("rad") ||
+         is_one_of(area.attributes.text("units"), "sr steradian steradians");
+}
+
 void read_position(const Catalogue& catalogue, const RawArray& position, Names dimensions, bool with_bounds,
                    std::vector<double>& centres, std::vector<double>& bounds) {
   centres = values_along(position, dimensions);
@@ -202,10 +210,10 @@ void GridFinder::find_area(const RawArray& array, GridSources& sources) const {
   for (const std::string& name : names) {
     for (auto [entry, end] = by_plain_name_.equal_range(name); entry != end; ++entry) {
       const RawArray& area = *entry->second;
+      const Names dimensions = may_repeat_in_time(area) ? spatial_dimensions(area) : area.dimensions;
       const bool is_per_row =
-          name == "gw" && sources.latitude != nullptr && area.dimensions == sources.latitude->dimensions;
-      if (is_per_row || are_same_set(is_map_factor(area) ? spatial_dimensions(area) : area.dimensions,
-                                     sources.dimensions)) {
+          name == "gw" && sources.latitude != nullptr && dimensions == sources.latitude->dimensions;
+      if (is_per_row || are_same_set(dimensions, sources.dimensions)) {
         sources.area = &area;
         return;
       }

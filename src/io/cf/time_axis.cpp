@@ -118,12 +118,16 @@ class TimeAxisReader {
     return dates;
   }
 
-  std::vector<Duration> durations_in(const RawArray& array) {
+  double seconds_per_unit(const RawArray& array) {
     const std::optional<double> seconds = seconds_in(array.attributes.text("units"));
     if (!seconds) catalogue_.note(fmt::format("{} has no units: taken as hours", array.name));
+    return seconds.value_or(3600);
+  }
+
+  [[nodiscard]] std::vector<Duration> durations_in(const RawArray& array, double seconds) const {
     std::vector<Duration> durations;
     for (const double value : values_of(array)) {
-      const double length = value * seconds.value_or(3600);
+      const double length = value * seconds;
       if (!(std::abs(length) < 3e13))
         reject_time(array.name, fmt::format("step {} is {}", durations.size() + 1, value));
       durations.emplace_back(std::llround(length));
@@ -142,7 +146,7 @@ class TimeAxisReader {
   // Steps less than a second apart, or along a dimension that no source spans, keep only their order.
   [[nodiscard]] bool dates_tell_steps_apart() const {
     Names covered;
-    for (const RawArray* source : {sources_.valid, sources_.start, sources_.lead}) {
+    for (const RawArray* source : sources_.arrays()) {
       if (source == nullptr) continue;
       for (const std::string& dimension : value_dimensions(*source)) covered.push_back(dimension);
       const std::string label = source->attributes.text("units");
@@ -161,16 +165,27 @@ class TimeAxisReader {
                        });
   }
 
+  void add_hours_of_day(const RawArray& array) {
+    if (!is_numeric(array.type)) reject_time(array.name, "it holds no numbers");
+    spread(durations_in(array, 3600), array.dimensions, &TimeStep::lead);
+    for (TimeStep& step : steps_) {
+      std::optional<DateTime>& date = step.start ? step.start : step.valid;
+      if (date) date = advance(*date, step.lead.value_or(Duration(0)), axis_.calendar);
+      step.lead.reset();
+    }
+  }
+
   void read_dates() {
-    for (const RawArray* source : {sources_.valid, sources_.start, sources_.lead})
-      catalogue_.mark(source, "time");
+    for (const RawArray* source : sources_.arrays()) catalogue_.mark(source, "time");
     choose_calendar();
     if (!dates_tell_steps_apart()) return;
     if (const RawArray* valid = sources_.valid)
       spread(dates_in(*valid), value_dimensions(*valid), &TimeStep::valid);
     if (const RawArray* start = sources_.start)
       spread(dates_in(*start), value_dimensions(*start), &TimeStep::start);
-    if (const RawArray* lead = sources_.lead) spread(durations_in(*lead), lead->dimensions, &TimeStep::lead);
+    if (sources_.start_hour != nullptr) add_hours_of_day(*sources_.start_hour);
+    if (const RawArray* lead = sources_.lead)
+      spread(durations_in(*lead, seconds_per_unit(*lead)), lead->dimensions, &TimeStep::lead);
     const std::optional<DateTime> stated_start = start_in_attributes();
     for (TimeStep& step : steps_) {
       if (!step.start && step.valid && step.lead)

@@ -1,6 +1,7 @@
 #include "io/cf/time_sources.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "io/cf/time_units.hpp"
 
@@ -32,7 +33,9 @@ bool is_named_as_lead(const RawArray& array) {
 }
 
 bool holds_dates(const Catalogue& catalogue, const RawArray& array) {
-  if (is_text(array)) return is_named_as_valid(array) || is_named_as_start(array);
+  if (is_text(array))
+    return (is_named_as_valid(array) || is_named_as_start(array)) &&
+           plain_name(array.name).find("time") != std::string::npos;
   // The Climate Data Store's monthly means have a `date` axis of numbers like 20240101.
   return is_date_label(array.attributes.text("units")) ||
          (plain_name(array.name) == "date" && catalogue.is_coordinate(array) && is_integer(array.type));
@@ -46,6 +49,15 @@ bool holds_durations(const RawArray& array) {
 bool is_bare_lead_axis(const Catalogue& catalogue, const RawArray& array) {
   return is_numeric(array.type) && catalogue.is_coordinate(array) && array.attributes.text("units").empty() &&
          (is_named_as_lead(array) || plain_name(array.name) == "step");
+}
+
+// Not every axis in seconds or days does: there are wave periods and ages.
+bool may_count_time(const Catalogue& catalogue, const std::string& dimension) {
+  const std::string name = plain_name(dimension);
+  const std::array parts{"time", "step", "lead", "forecast", "hour", "day", "sec"};
+  return catalogue.is_time_dimension(dimension) ||
+         std::any_of(parts.begin(), parts.end(),
+                     [&](const char* part) { return name.find(part) != std::string::npos; });
 }
 
 // The lower the better.
@@ -107,11 +119,13 @@ TimeSources TimeFinder::sources_for(const RawArray& array, const Names& dimensio
     if (!lies_within(value_dimensions(*candidate), dimensions)) continue;
     const bool is_axis = catalogue_.is_coordinate(*candidate);
     const bool is_listed = std::count(listed.begin(), listed.end(), candidate) > 0;
-    if (holds_dates(catalogue_, *candidate)) {
+    if (candidate->attributes.text("units").starts_with("hours since 0000-00-00")) {
+      if (is_axis) sources.start_hour = candidate;
+    } else if (holds_dates(catalogue_, *candidate)) {
       if (is_axis || is_listed || is_named_as_valid(*candidate) || is_named_as_start(*candidate))
         dates.push_back(candidate);
-    } else if (is_axis || is_named_as_lead(*candidate) || is_named_as_valid(*candidate) ||
-               (is_listed && plain_name(candidate->name) == "step")) {
+    } else if ((is_axis && may_count_time(catalogue_, candidate->name)) || is_named_as_lead(*candidate) ||
+               is_named_as_valid(*candidate) || (is_listed && plain_name(candidate->name) == "step")) {
       if (sources.lead == nullptr || (is_axis && !catalogue_.is_coordinate(*sources.lead)))
         sources.lead = candidate;
     }
@@ -132,7 +146,7 @@ TimeSources TimeFinder::sources_for(const RawArray& array, const Names& dimensio
   }
   for (const std::string& dimension : dimensions) {
     bool is_time = catalogue_.is_time_dimension(dimension);
-    for (const RawArray* source : {sources.valid, sources.start, sources.lead}) {
+    for (const RawArray* source : sources.arrays()) {
       is_time = is_time || (source != nullptr && contains(value_dimensions(*source), dimension));
     }
     if (is_time && !contains(sources.dimensions, dimension)) sources.dimensions.push_back(dimension);

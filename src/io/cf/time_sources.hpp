@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <compare>
 
 #include "io/cf/catalogue.hpp"
@@ -12,8 +13,10 @@ struct TimeSources {
   const RawArray* valid = nullptr;
   const RawArray* start = nullptr;
   const RawArray* lead = nullptr;
-  bool is_climatology = false;  // then the dimensions' names say what they count
+  const RawArray* start_hour = nullptr;  // grib_to_netcdf splits a start into its date and this
+  bool is_climatology = false;           // then the dimensions' names say what they count
 
+  [[nodiscard]] std::array<const RawArray*, 4> arrays() const { return {valid, start, lead, start_hour}; }
   friend auto operator<=>(const TimeSources&, const TimeSources&) = default;  // NOLINT(modernize-use-nullptr)
 };
 

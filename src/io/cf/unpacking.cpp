@@ -120,6 +120,13 @@ void Unpacking::set_valid_range(const Attributes& attributes) {
   }
 }
 
+Unpacking Unpacking::without_valid_range() const {
+  Unpacking unbounded = *this;
+  unbounded.least_ = -HUGE_VAL;
+  unbounded.most_ = HUGE_VAL;
+  return unbounded;
+}
+
 Storage Unpacking::storage() const {
   const bool is_scaled = scale_ != 1 || offset_ != 0;
   if (is_integer(type_)) return is_scaled ? Storage::packed : Storage::integer;
@@ -170,7 +177,8 @@ std::vector<double> values_along(const RawArray& array, const std::vector<std::s
   array.read(box, stored.data());
   copy_box(stored.data(), strides_of(box.count, item_bytes), ordered.data(),
            strides_of(box.count, item_bytes, with_axes_last(axes, box.count.size())), box.count, item_bytes);
-  Unpacking(array).unpack(ordered.data(), values);
+  // Files often keep a longitude's valid range when its values have been moved to the other convention.
+  Unpacking(array).without_valid_range().unpack(ordered.data(), values);
   return values;
 }
 

@@ -15,6 +15,8 @@ class Unpacking {
  public:
   explicit Unpacking(const RawArray& array);
 
+  [[nodiscard]] Unpacking without_valid_range() const;
+
   [[nodiscard]] Storage storage() const;
   [[nodiscard]] double quantum() const;
 
@@ -36,7 +38,7 @@ class Unpacking {
   double most_ = HUGE_VAL;
 };
 
-/// An array's real values in the order of the named dimensions. Any other dimension is held at its start.
+/// A coordinate's real values in the order of the named dimensions. Any other is held at its start.
 std::vector<double> values_along(const RawArray& array, const std::vector<std::string>& dimensions);
 std::vector<double> values_of(const RawArray& array);
 

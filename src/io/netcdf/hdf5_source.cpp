@@ -69,6 +69,12 @@ void Hdf5Source::fail(std::string_view doing) const {
       reject(file_->name(), "another program is writing it, or its file system has no locks",
              "Wait for that program, or set HDF5_USE_FILE_LOCKING=FALSE");
     }
+    if (reason.starts_with("bad version number")) {
+      reject(file_->name(),
+             fmt::format("it is damaged, or of a newer HDF5 than this {}.{} ({})", H5_VERS_MAJOR,
+                         H5_VERS_MINOR, reason),
+             "Copy it again, or rewrite it with nccopy where it was made");
+    }
     if (reason.starts_with("required filter")) {
       reject(file_->name(), fmt::format("cannot {}: {}", doing, reason),
              "Set HDF5_PLUGIN_PATH to the filter's plug-in, or rewrite the file with nccopy -F none");
