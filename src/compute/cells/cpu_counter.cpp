@@ -57,19 +57,26 @@ void add_labellings(const CellPlan& plan, const std::vector<RankRow<Sum>>& ranks
   }
 }
 
-/// Writes one cell's ranks, and returns the candidate's statistic.
+/// Writes the ranks of the sorted cells from `first` on in their block, and returns the candidate's
+/// statistics.
 template <class Sum, class Value>
-std::int32_t record_ranks(const CellPlan& plan, const SortedCells<Value>& sorted, std::size_t lane,
-                          RankRow<Sum>* ranks, std::size_t cell) {
+std::array<std::int32_t, sort_lanes> record_ranks(const CellPlan& plan, const SortedCells<Value>& sorted,
+                                                  RankRow<Sum>* ranks, std::size_t first) {
   const auto pooled = static_cast<std::int32_t>(plan.pooled);
-  for (std::size_t place = 0; place < sorted.places.size(); ++place) {
-    const auto& [below, upto] = sorted.bounds[place];
-    ranks[sorted.places[place].member[lane]].cells[cell] =
-        static_cast<Sum>(tally::pooled(below[lane]) + tally::pooled(upto[lane]) - pooled);
+  std::array<std::int32_t, sort_lanes> statistics{};
+  for (std::size_t member = 0; member < plan.pooled; ++member) {
+    const std::int32_t is_candidate = member - plan.reference < plan.candidate ? -1 : 0;
+    const std::int32_t* words = sorted.standings[member].data();
+    Sum* row = &ranks[member].cells[first];
+#pragma omp simd
+    for (std::size_t lane = 0; lane < sort_lanes; ++lane) {
+      const std::int32_t rank = (standing::doubled_rank(words[lane]) - pooled) &
+                                static_cast<std::int32_t>(sorted.unusable[lane] - 1);
+      row[lane] = static_cast<Sum>(rank);
+      statistics[lane] += rank & is_candidate;
+    }
   }
-  std::int32_t statistic = 0;
-  for (std::size_t run = 0; run < plan.candidate; ++run) statistic += ranks[plan.reference + run].cells[cell];
-  return statistic;
+  return statistics;
 }
 
 template <class Sum, class Square, class Value>
@@ -77,16 +84,17 @@ void count_mann_whitney(const Stretch<Value>& stretch, CellCounts& counts) {
   const auto& [plan, network, tile, results] = stretch;
   SortedCells<Value> sorted(plan);
   SubsampleTests subsamples(plan);
-  std::vector<RankRow<Sum>> ranks(plan.members());
+  std::vector<RankRow<Sum>> ranks(plan.pooled);
   for (std::size_t block = 0; block < tile.cells; block += block_cells) {
     std::ranges::fill(ranks, RankRow<Sum>{});
     for (std::size_t first = block; first < std::min(block + block_cells, tile.cells); first += sort_lanes) {
       if (!sorted.sort(tile, first, network)) continue;
+      sorted.index_by_member();
+      const auto statistics = record_ranks(plan, sorted, ranks.data(), first - block);
       for (std::size_t lane = 0; lane < sort_lanes; ++lane) {
         if (sorted.unusable[lane] != 0) continue;
         CellResult& result = results[first + lane];
-        result.statistic =
-            static_cast<float>(record_ranks(plan, sorted, lane, ranks.data(), first + lane - block));
+        result.statistic = static_cast<float>(statistics[lane]);
         result.ties = sorted.pool_ties[lane];
         subsamples.run(sorted, lane, result, counts);
       }

@@ -52,6 +52,24 @@ constexpr std::int32_t members(std::int32_t word) {
 }
 }  // namespace tally
 
+/// What the Mann-Whitney tests need of a member's two tallies, in one word.
+namespace standing {
+constexpr std::int32_t word(std::int32_t below, std::int32_t upto) {
+  return tally::reference(below) | tally::reference(upto) << 10 |
+         (tally::pooled(below) + tally::pooled(upto)) << 20;
+}
+constexpr std::int32_t references_below(std::int32_t word) {
+  return word & 1023;
+}
+constexpr std::int32_t references_upto(std::int32_t word) {
+  return (word >> 10) & 1023;
+}
+/// Twice the mid-rank in the pool, less 1.
+constexpr std::int32_t doubled_rank(std::int32_t word) {
+  return word >> 20;
+}
+}  // namespace standing
+
 template <class Value>
 class SortedCells {
  public:
@@ -70,7 +88,12 @@ class SortedCells {
     Lanes<std::int32_t> upto;
   };
 
-  explicit SortedCells(const CellPlan& plan) : places(plan.members()), bounds(plan.members()), plan_(plan) {}
+  explicit SortedCells(const CellPlan& plan)
+      : places(plan.members()),
+        bounds(plan.members()),
+        standings(plan.members()),
+        references(plan.reference + 1),
+        plan_(plan) {}
 
   /// Takes the cells from `first` on. Returns false, and sorts nothing, if none is finite in every member.
   bool sort(const Tile<Value>& tile, std::size_t first, const std::vector<Comparator>& network) {
@@ -82,8 +105,35 @@ class SortedCells {
     return true;
   }
 
+  /// After `sort`: turns what is known by place into what is known by member.
+  void index_by_member() {
+    Lanes<std::int32_t> seen{};
+    const auto reference = static_cast<std::int32_t>(plan_.reference);
+    Lanes<std::int32_t>* by_member = standings.data();
+    Lanes<std::uint16_t>* in_order = references.data();
+    for (std::size_t place = 0; place < places.size(); ++place) {
+      const Place& here = places[place];
+      const Bounds& bound = bounds[place];
+      Lanes<std::int32_t> words;
+      Lanes<std::int32_t> earlier;
+#pragma omp simd
+      for (std::size_t lane = 0; lane < sort_lanes; ++lane) {
+        words[lane] = standing::word(bound.below[lane], bound.upto[lane]);
+        earlier[lane] = seen[lane];
+        seen[lane] += static_cast<std::int32_t>(here.member[lane]) < reference ? 1 : 0;
+      }
+      for (std::size_t lane = 0; lane < sort_lanes; ++lane) {
+        const Member member = here.member[lane];
+        by_member[member][lane] = words[lane];
+        in_order[earlier[lane]][lane] = static_cast<std::uint16_t>(member);  // until a reference member comes
+      }
+    }
+  }
+
   std::vector<Place> places;
   std::vector<Bounds> bounds;
+  std::vector<Lanes<std::int32_t>> standings;    // by member
+  std::vector<Lanes<std::uint16_t>> references;  // the reference's members, ascending
   Lanes<Member> unusable{};
   Lanes<std::int32_t> tied{};       // whether any two members are equal
   Lanes<std::int32_t> pool_ties{};  // the pool's tie term

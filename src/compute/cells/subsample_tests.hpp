@@ -17,8 +17,7 @@ class SubsampleTests {
   explicit SubsampleTests(const CellPlan& plan)
       : plan_(plan),
         picks_(plan.batches() * plan.members()),
-        in_order_(plan.reference + 1),
-        references_(plan.members()),
+
         picked_below_(plan.reference + 1) {
     for (std::size_t index = 0; index < plan.picks.size(); ++index) {
       picks_[index / subsample_batch].lanes[index % subsample_batch] = plan.picks[index];
@@ -28,23 +27,17 @@ class SubsampleTests {
   /// Adds the rejections in one lane of `sorted` to `result` and to `counts`.
   template <class Value>
   void run(const SortedCells<Value>& sorted, std::size_t lane, CellResult& result, CellCounts& counts) {
-    std::size_t references = 0;
-    for (std::size_t place = 0; place < sorted.places.size(); ++place) {
-      const auto member = static_cast<std::size_t>(sorted.places[place].member[lane]);
-      references_[member] = {static_cast<std::uint16_t>(tally::reference(sorted.bounds[place].below[lane])),
-                             static_cast<std::uint16_t>(tally::reference(sorted.bounds[place].upto[lane]))};
-      in_order_[references] = static_cast<std::uint16_t>(member);
-      references += member < plan_.reference ? 1 : 0;
-    }
     const std::size_t first_control = plan_.reference + plan_.candidate;
     for (std::size_t batch = 0; batch < plan_.batches(); ++batch) {
       const Row* picks = &picks_[batch * plan_.members()];
       const std::size_t first = batch * subsample_batch;
       const std::size_t live = std::min(subsample_batch, plan_.subsamples - first);
-      count_picked_references(picks);
+      count_picked_references(sorted, lane, picks);
       const auto test = [&](Group group, std::uint64_t* totals) {
-        if (sorted.tied[lane] == 0) return count_untied(twice_u<false>(picks, group), live, totals);
-        return count_tied(twice_u<true>(picks, group), tie_terms(sorted, lane, picks, group), live, totals);
+        if (sorted.tied[lane] == 0)
+          return count_untied(twice_u<false>(sorted, lane, picks, group), live, totals);
+        return count_tied(twice_u<true>(sorted, lane, picks, group), tie_terms(sorted, lane, picks, group),
+                          live, totals);
       };
       result.candidate += test({plan_.reference, first_control}, &counts.candidate[first]);
       result.control += test({first_control, plan_.members()}, &counts.control[first]);
@@ -56,33 +49,29 @@ class SubsampleTests {
     std::array<std::uint16_t, subsample_batch> lanes{};
   };
   using TieTerms = std::array<std::uint32_t, subsample_batch>;
-  /// How many reference members lie below a member, and how many up to and including its value.
-  struct References {
-    std::uint16_t below;
-    std::uint16_t upto;
-  };
   struct Group {
     std::size_t first;
     std::size_t end;
   };
 
-  void count_picked_references(const Row* picks) {
+  template <class Value>
+  void count_picked_references(const SortedCells<Value>& sorted, std::size_t cell, const Row* picks) {
+    Row seen;
     for (std::size_t place = 0; place < plan_.reference; ++place) {
-      const Row& picked = picks[in_order_[place]];
-      const Row& before = picked_below_[place];
+      const Row& picked = picks[sorted.references[place][cell]];
       Row& after = picked_below_[place + 1];
-#pragma omp simd
-      for (std::size_t lane = 0; lane < subsample_batch; ++lane)
-        after.lanes[lane] = before.lanes[lane] - picked.lanes[lane];
+      for (std::size_t lane = 0; lane < subsample_batch; ++lane) seen.lanes[lane] -= picked.lanes[lane];
+      for (std::size_t lane = 0; lane < subsample_batch; ++lane) after.lanes[lane] = seen.lanes[lane];
     }
   }
 
-  template <bool tied>
-  Row twice_u(const Row* picks, Group group) const {
+  template <bool tied, class Value>
+  Row twice_u(const SortedCells<Value>& sorted, std::size_t cell, const Row* picks, Group group) const {
     Row sums;
     for (std::size_t member = group.first; member < group.end; ++member) {
-      const Row& below = picked_below_[references_[member].below];
-      const Row& upto = tied ? picked_below_[references_[member].upto] : below;
+      const std::int32_t word = sorted.standings[member][cell];
+      const Row& below = picked_below_[standing::references_below(word)];
+      const Row& upto = tied ? picked_below_[standing::references_upto(word)] : below;
       const Row& picked = picks[member];
       for (std::size_t lane = 0; lane < subsample_batch; ++lane) {
         sums.lanes[lane] += (below.lanes[lane] + upto.lanes[lane]) & picked.lanes[lane];
@@ -151,9 +140,7 @@ class SubsampleTests {
 
   const CellPlan& plan_;
   std::vector<Row> picks_;
-  std::vector<std::uint16_t> in_order_;  // the reference's members, ascending
-  std::vector<References> references_;   // by member
-  std::vector<Row> picked_below_;        // by place in `in_order_`: each subsample's picks before it
+  std::vector<Row> picked_below_;  // by place among the reference: each subsample's picks before it
 };
 
 }  // namespace ensign
