@@ -1,6 +1,7 @@
 #include "ensign/verify.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <utility>
 
@@ -133,20 +134,33 @@ void judge_times(const Config& config, Verification& verification) {
   }
 }
 
+/// What a pass rules out.
+std::string sensitivity(const std::vector<BuildResult>& builds) {
+  std::optional<double> detectable;
+  std::string allowance;
+  for (const auto& build : builds) {
+    if (!build.judgement) continue;
+    if (build.judgement->finding == Finding::consistent)
+      detectable = std::max(detectable, build.judgement->detectable_shift);
+    if (build.role != Role::yardstick) continue;
+    allowance = fmt::format(" The yardstick lets a detected shift pass if it is surely below {} sigma.",
+                            format_number(std::abs(build.judgement->shifts.front().shift_sigma)));
+  }
+  if (!detectable) return allowance;
+  return fmt::format(" A shift of {} sigma in any one feature would have been detected.{}",
+                     format_number(*detectable, 2), allowance);
+}
+
 std::string pass_summary(const std::vector<BuildResult>& builds) {
   std::vector<std::string> passed;
   std::vector<std::string> caught;
   std::vector<std::string> skipped;
-  std::optional<double> detectable;
   for (const auto& build : builds) {
     if (build.role == Role::yardstick) continue;
     (build.state == BuildResult::State::skipped ? skipped
      : build.role == Role::canary               ? caught
                                                 : passed)
         .push_back(build.name);
-    if (build.judgement && build.judgement->finding == Finding::consistent) {
-      detectable = std::max(detectable, build.judgement->detectable_shift);
-    }
   }
   std::vector<std::string> parts;
   if (!passed.empty()) parts.push_back(listed(passed) + " passed");
@@ -154,10 +168,7 @@ std::string pass_summary(const std::vector<BuildResult>& builds) {
     parts.push_back(listed(caught) + (caught.size() == 1 ? " was" : " were") + " caught, as expected");
   if (!skipped.empty())
     parts.push_back(listed(skipped) + (skipped.size() == 1 ? " was" : " were") + " skipped");
-  auto summary = join(parts, "; ") + ".";
-  if (!detectable) return summary;
-  return fmt::format("{} A shift of {} sigma in any one feature would have been detected.", summary,
-                     format_number(*detectable, 2));
+  return join(parts, "; ") + "." + sensitivity(builds);
 }
 
 void conclude_verification(const Verification& verification, const Config& config, Report::Content& content) {
