@@ -55,11 +55,13 @@ LevelSummariser::LevelSummariser(const Variable& variable, const GridWeights& gr
 LevelSummary LevelSummariser::summarise(const Slice& slice) {
   LevelSummary summary;
   WeightedSums sums;
+  // One for all variables, since clearing a new one costs as much as summing it.
+  thread_local std::vector<float> floats;
   const bool as_floats = variable_.read_floats && !detailed_ && !checksums_;
   if (as_floats) {
-    floats_.resize(grid_.weights.size());
-    variable_.read_floats(slice, floats_);
-    sums = weighted_sums(floats_, grid_.weights);
+    floats.resize(grid_.weights.size());
+    variable_.read_floats(slice, floats);
+    sums = weighted_sums(floats, grid_.weights);
   } else {
     values_.resize(grid_.weights.size());
     variable_.read(slice, values_);
@@ -68,7 +70,7 @@ LevelSummary LevelSummariser::summarise(const Slice& slice) {
   if (std::isfinite(sums.values)) {
     summary.whole = area_mean(sums, grid_.total, grid_.total);
   } else {
-    if (as_floats) values_.assign(floats_.begin(), floats_.end());
+    if (as_floats) values_.assign(floats.begin(), floats.end());
     sum_round_gaps(summary);
   }
   if (detailed_) add_detail(summary);

@@ -64,7 +64,7 @@ class LevelSummariser {
   const GridWeights& grid_;
   bool detailed_;
   bool checksums_;
-  std::vector<float> floats_;
+
   std::vector<double> values_;
 };
 

@@ -17,24 +17,36 @@ Threading threading_for(std::size_t tasks) {
                                                            : Threading::within_tasks;
 }
 
-Dataset open_run(const std::string& path, const OpenOptions& options) {
-  try {
-    return open_dataset({path}, options);
-  } catch (const Error& error) {
-    std::error_code ignored;
-    if (!std::filesystem::is_directory(path, ignored) ||
-        std::string_view(error.what()).find("duplicate") == std::string_view::npos)
-      throw;
-    throw Error(
-        fmt::format("{} A directory counts as one run: if its files are several runs, give them as {}.",
-                    error.what(), (std::filesystem::path(path) / "*").string()));
-  }
+std::string with_directory_hint(const std::string& message, const std::filesystem::path& path) {
+  std::error_code ignored;
+  if (!std::filesystem::is_directory(path, ignored) || message.find("duplicate") == std::string::npos)
+    return message;
+  return fmt::format("{} A directory counts as one run: if its files are several runs, give them as {}.",
+                     message, (path / "*").string());
+}
+
+/// PyCECT's files and our references list their variables' names, and model output does not.
+bool lists_names(const Dataset& dataset) {
+  return std::any_of(dataset.omitted.begin(), dataset.omitted.end(), [](const Omission& omission) {
+    return omission.name == "vars" || omission.name == "feature_name";
+  });
 }
 
 std::vector<Reduction> reduce_path(const std::string& path, const OpenOptions& options,
                                    const Selection& selection) {
-  if (auto runs = read_pycect_runs(path)) return std::move(*runs);
-  const auto outputs = runs_of(open_run(path, options));
+  // Model output comes first, since opening a file twice would cost a tenth of the whole job.
+  std::optional<Dataset> dataset;
+  std::string problem;
+  try {
+    dataset = open_dataset({path}, options);
+  } catch (const Error& error) {
+    problem = error.what();
+  }
+  if (!dataset || lists_names(*dataset)) {
+    if (auto runs = read_pycect_runs(path)) return std::move(*runs);
+  }
+  if (!dataset) throw Error(with_directory_hint(problem, path));
+  const auto outputs = runs_of(std::move(*dataset));
   std::vector<Reduction> reductions(outputs.size());
   parallel_for(outputs.size(),
                [&](std::size_t index) { reductions[index] = reduce(outputs[index], selection); });
