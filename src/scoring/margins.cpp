@@ -9,7 +9,7 @@ namespace ensign {
 namespace {
 
 struct WorstScore {
-  double share = -INFINITY;  // of its margin
+  double share = 0;  // of its margin
   bool beyond = false;
   std::string words;
 };

@@ -164,7 +164,7 @@ std::vector<EnsembleMoments> RegionalMeans::of_ensemble(const ComparedFields& fi
     sums[crps] += weight * own.crps;
     sums[variance] += weight * own.variance;
     // Tied ranks share the cell, which is what breaking ties at random gives on average.
-    const double share = weight / (own.equal + 1);
+    const double share = own.equal == 0 ? weight : weight / (own.equal + 1);
     for (std::size_t rank = own.below; rank <= own.below + own.equal; ++rank)
       sums[first_rank + rank] += share;
   });

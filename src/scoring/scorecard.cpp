@@ -13,7 +13,7 @@
 namespace ensign {
 namespace {
 
-constexpr double risk = 0.05;
+constexpr double one_in_twenty = 0.05;
 constexpr std::size_t fewest_starts = 10;
 
 struct Evidence {
@@ -72,27 +72,28 @@ CardCell judge_cell(const Evidence& evidence, const SignOffRule& rule, std::size
   const Uncertainty& uncertainty = evidence.uncertainty;
   const auto reach = [&](double chance) { return std::isinf(loss) ? 0 : uncertainty.half_width(chance); };
   const double margin = margin_of(rule, cell.metric);
-  const double failing_risk = risk / static_cast<double>(cell.headline ? headlines : cells);
+  const double failing_risk = one_in_twenty / static_cast<double>(cell.headline ? headlines : cells);
 
   cell.change = change_of(loss, cell.metric);
-  cell.low = change_of(loss - reach(risk), cell.metric);
-  cell.high = change_of(loss + reach(risk), cell.metric);
+  cell.low = change_of(loss - reach(one_in_twenty), cell.metric);
+  cell.high = change_of(loss + reach(one_in_twenty), cell.metric);
   if (cell.metric == Metric::acc) std::swap(cell.low, cell.high);
   cell.inflation = uncertainty.inflation;
   // Below this a change is the rounding of the sums themselves.
   const double size = std::abs(loss) > 1e-12 ? std::abs(loss) : 0;
-  const int sureness = size > reach(risk / 2 / static_cast<double>(cells)) ? 2
-                       : size > reach(risk / 2)                            ? 1
-                                                                           : 0;
+  const int sureness = size > reach(one_in_twenty / 2 / static_cast<double>(cells)) ? 2
+                       : size > reach(one_in_twenty / 2)                            ? 1
+                                                                                    : 0;
   cell.significance = loss > 0 ? sureness : -sureness;
 
   if (loss - reach(failing_risk) > margin) {
     cell.standing = Standing::beyond;
-  } else if (loss + reach(risk) <= margin && cell.starts >= fewest_starts) {
+  } else if (loss + reach(one_in_twenty) <= margin && cell.starts >= fewest_starts) {
     cell.standing = Standing::within;
   } else if (std::isfinite(uncertainty.standard_error) && std::isfinite(loss)) {
     cell.starts_needed = std::max(
-        fewest_starts, uncertainty.starts_for(std::abs(margin - loss), loss > margin ? failing_risk : risk));
+        fewest_starts,
+        uncertainty.starts_for(std::abs(margin - loss), loss > margin ? failing_risk : one_in_twenty));
   } else {
     cell.starts_needed = std::max(fewest_starts, cell.starts + 1);
   }

@@ -105,10 +105,19 @@ TaskResult unpack_result(std::string_view& bytes) {
   return result;
 }
 
+// A fit to what benchmarks/scoring/ensemble_rates.cpp measured on an H200 and its host. The CPU is bound by
+// its sort, and the GPU by the copy.
+double seconds_saved_by_gpu(double members, double cells) {
+  const double comparisons = members * std::log2(members) * std::log2(members) / 4;
+  const double on_cpu = (8 + 0.23 * comparisons) / thread_count();
+  const double on_gpu = 4.5 + members * std::max(0.47 / thread_count(), 0.2);
+  return (on_cpu - on_gpu) * cells * 1e-9 - 1e-4;
+}
+
 struct Workload {
   std::size_t largest_worker = 1;  // in bytes
-  std::size_t most_members = 1;
-  double ensemble_values = 0;
+  bool has_ensembles = false;
+  double gpu_saving = 0;  // in seconds, on each rank
 };
 
 Workload workload_of(const ScorePlan& plan) {
@@ -117,29 +126,29 @@ Workload workload_of(const ScorePlan& plan) {
     const ScoredVariable& field = plan.fields[task.field];
     const std::size_t members = task.forecast->members.size();
     load.largest_worker = std::max(load.largest_worker, TaskWorker::bytes_for(task, field));
-    load.most_members = std::max(load.most_members, members);
-    if (members > 1) load.ensemble_values += double(members) * double(field.grid->grid().cells);
+    if (members < 2) continue;
+    load.has_ensembles = true;
+    load.gpu_saving += seconds_saved_by_gpu(double(members), double(field.grid->grid().cells)) / rank_count();
   }
   return load;
 }
 
-// docs/scores.md has the measurements behind these limits.
-bool gpu_wins(const Workload& load) {
-  return load.most_members >= 100 && thread_count() <= 4 &&
-         load.ensemble_values / rank_count() > 4e9 * thread_count() && gpu_count() > 0;
+bool uses_gpu(const Workload& load, DeviceChoice device) {
+  constexpr double twice_its_start = 2;
+  if (device != DeviceChoice::automatic) return device == DeviceChoice::cuda && load.has_ensembles;
+  return load.gpu_saving > twice_its_start && gpu_count() > 0;
 }
 
 }  // namespace
 
 TaskResults run_tasks(const ScorePlan& plan, DeviceChoice device) {
   const Workload load = workload_of(plan);
-  const bool ensembles = load.most_members > 1;
-  const bool on_gpu =
-      ensembles && (device == DeviceChoice::cuda || (device == DeviceChoice::automatic && gpu_wins(load)));
+  const bool on_gpu = uses_gpu(load, device);
   const auto threads = static_cast<std::size_t>(thread_count());
   const std::size_t affordable = worker_memory / load.largest_worker;
   // A large ensemble is held once, and the threads share its members and cells.
-  const bool one_at_a_time = ensembles && (on_gpu || affordable < threads || plan.tasks.size() < threads);
+  const bool one_at_a_time =
+      load.has_ensembles && (on_gpu || affordable < threads || plan.tasks.size() < threads);
   WorkerPool pool(one_at_a_time ? 1 : std::min(threads, std::max<std::size_t>(affordable, 2)), on_gpu);
   ErrorMaps maps(plan);
 
