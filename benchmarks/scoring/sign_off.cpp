@@ -46,7 +46,7 @@ double measure(const Question& question, std::size_t starts, double correlation,
 }  // namespace
 
 int main(int argc, char** argv) {
-  const int trials = argc > 1 ? std::atoi(argv[1]) : 2000;
+  const int trials = argc > 1 ? std::atoi(argv[1]) : 1000;
   fmt::print(
       "| share of cards, % at lag-1 correlation 0 / 0.3 / 0.6 | 30 starts | 60 starts | 90 starts |\n");
   fmt::print("| --- | --- | --- | --- |\n");

@@ -1,4 +1,5 @@
 ensign_part(scoring SOURCES
+  conclusion.cpp
   margins.cpp
   metrics.cpp
   pairing.cpp

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <set>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "scoring/conclusion.hpp"
 #include "scoring/pairing.hpp"
 #include "scoring/rule.hpp"
 #include "scoring/uncertainty.hpp"
@@ -14,23 +16,26 @@ namespace ensign {
 namespace {
 
 constexpr double one_in_twenty = 0.05;
-constexpr std::size_t fewest_starts = 10;
 
 struct Evidence {
   CardCell cell;
   double loss = 0;
+  double margin = 0;
   Uncertainty uncertainty;
-};
 
-// What stands in the way of a pass, whatever the intervals say.
-struct Obstacles {
-  std::vector<std::string> faults;
-  std::vector<std::string> gaps;
-  bool lacks_starts = false;
+  [[nodiscard]] double reach(double risk) const {
+    return std::isinf(loss) ? 0 : uncertainty.half_width(risk);
+  }
+  [[nodiscard]] bool is_beyond(double risk) const { return loss - reach(risk) > margin; }
+  /// Either way, and by more than the rounding of the sums.
+  [[nodiscard]] bool has_changed(double risk) const {
+    return std::abs(loss) > std::max(1e-12, reach(risk / 2));
+  }
 };
 
 void gather_period(const SeriesPair& pair, const Period& period, const Headline& headline,
-                   Convention convention, std::vector<Evidence>& evidence, Obstacles& obstacles) {
+                   Convention convention, Scorecard& card, std::vector<Evidence>& evidence,
+                   CardObstacles& obstacles) {
   const SeriesPair part{within(pair.control, period), within(pair.candidate, period)};
   const Series own = within(*pair.whole_control, period);
   for (const Metric metric : judged_metrics) {
@@ -38,16 +43,20 @@ void gather_period(const SeriesPair& pair, const Period& period, const Headline&
     if (const std::optional<Loss> loss = loss_of(part, metric, convention)) {
       const CardCell cell{own.key, field_label(own),           period.name,   metric,
                           decides, part.control.starts.size(), loss->control, loss->candidate};
-      evidence.push_back({cell, loss->estimate.value, uncertainty_of(loss->estimate)});
+      evidence.push_back(
+          {cell, loss->estimate.value, margin_of(card.rule, metric), uncertainty_of(loss->estimate)});
     } else if (decides && std::isfinite(score_of(own, metric, convention))) {
       add_note(obstacles.gaps, fmt::format("the candidate has no {} of {} in {}", metric_label(metric),
                                            series_label(own), period.name));
+    } else if (decides && estimate(own, metric, convention)) {
+      add_note(card.notes, fmt::format("Not judged: the control's {} of {} is undefined in {}.",
+                                       metric_label(metric), field_label(own), period.name));
     }
   }
 }
 
 // The starts that a candidate lacks may be those that went wrong.
-void check_completeness(const SeriesPair& pair, bool holes_allowed, Obstacles& obstacles) {
+void check_completeness(const SeriesPair& pair, bool holes_allowed, CardObstacles& obstacles) {
   if (const auto start = first_other_mask(pair, holes_allowed)) {
     obstacles.faults.push_back(
         fmt::format("the candidate's missing values are not the control's in {}, from {}",
@@ -64,111 +73,62 @@ void check_completeness(const SeriesPair& pair, bool holes_allowed, Obstacles& o
                   lacking, all, series_label(pair.control)));
 }
 
+// Benjamini and Hochberg's level: the largest 5% k / N at which k of the N cells are rejected. Where none
+// should be, any is at most 5% of the time.
+template <class Rejects>
+double shared_risk(const std::vector<const Evidence*>& cells, Rejects rejects) {
+  for (std::size_t rejected = cells.size();;) {
+    const double level = one_in_twenty * double(rejected) / double(cells.size());
+    const std::size_t count =
+        std::ranges::count_if(cells, [&](const Evidence* own) { return rejects(*own, level); });
+    if (count >= rejected || rejected == 1) return level;
+    rejected = std::max<std::size_t>(count, 1);
+  }
+}
+
 // A pass needs each cell's own bound. A fail picks the worst of many cells, so they share the risk.
-CardCell judge_cell(const Evidence& evidence, const SignOffRule& rule, std::size_t cells,
-                    std::size_t headlines) {
+CardCell judge_cell(const Evidence& evidence, double failing_risk, double changed_risk) {
   CardCell cell = evidence.cell;
-  const double loss = evidence.loss;
-  const Uncertainty& uncertainty = evidence.uncertainty;
-  const auto reach = [&](double chance) { return std::isinf(loss) ? 0 : uncertainty.half_width(chance); };
-  const double margin = margin_of(rule, cell.metric);
-  const double failing_risk = one_in_twenty / static_cast<double>(cell.headline ? headlines : cells);
-
-  cell.change = change_of(loss, cell.metric);
-  cell.low = change_of(loss - reach(one_in_twenty), cell.metric);
-  cell.high = change_of(loss + reach(one_in_twenty), cell.metric);
+  const double reach = evidence.reach(one_in_twenty);
+  cell.change = change_of(evidence.loss, cell.metric);
+  cell.low = change_of(evidence.loss - reach, cell.metric);
+  cell.high = change_of(evidence.loss + reach, cell.metric);
   if (cell.metric == Metric::acc) std::swap(cell.low, cell.high);
-  cell.inflation = uncertainty.inflation;
-  // Below this a change is the rounding of the sums themselves.
-  const double size = std::abs(loss) > 1e-12 ? std::abs(loss) : 0;
-  const int sureness = size > reach(one_in_twenty / 2 / static_cast<double>(cells)) ? 2
-                       : size > reach(one_in_twenty / 2)                            ? 1
-                                                                                    : 0;
-  cell.significance = loss > 0 ? sureness : -sureness;
+  cell.inflation = evidence.uncertainty.inflation;
+  const int sureness = evidence.has_changed(changed_risk) ? 2 : evidence.has_changed(one_in_twenty) ? 1 : 0;
+  cell.significance = evidence.loss > 0 ? sureness : -sureness;
 
-  if (loss - reach(failing_risk) > margin) {
+  const double excess = evidence.loss - evidence.margin;
+  if (evidence.is_beyond(failing_risk)) {
     cell.standing = Standing::beyond;
-  } else if (loss + reach(one_in_twenty) <= margin && cell.starts >= fewest_starts) {
+  } else if (excess + reach <= 0 && cell.starts >= fewest_starts) {
     cell.standing = Standing::within;
-  } else if (std::isfinite(uncertainty.standard_error) && std::isfinite(loss)) {
-    cell.starts_needed = std::max(
-        fewest_starts,
-        uncertainty.starts_for(std::abs(margin - loss), loss > margin ? failing_risk : one_in_twenty));
   } else {
-    cell.starts_needed = std::max(fewest_starts, cell.starts + 1);
+    const double risk = excess > 0 ? failing_risk : one_in_twenty;
+    const std::size_t needed =
+        std::isfinite(reach) ? evidence.uncertainty.starts_for(std::abs(excess), risk) : 0;
+    cell.starts_needed = std::max(fewest_starts, needed);
   }
   return cell;
 }
 
-std::string cell_in_words(const CardCell& cell, const SignOffRule& rule) {
-  const std::string score = fmt::format("{} of {} at {:g} h ({}, {})", metric_label(cell.metric), cell.field,
-                                        in_hours(cell.key.lead), cell.key.region, cell.period);
-  if (!std::isfinite(cell.candidate)) return score + " is undefined";
-  const std::string interval = std::isfinite(cell.high - cell.low)
-                                   ? fmt::format(" ({} to {})", change_in_words(cell.low, cell.metric),
-                                                 change_in_words(cell.high, cell.metric))
-                                   : "";
-  return fmt::format("{} changes by {}{} against a margin of {}", score,
-                     change_in_words(cell.change, cell.metric), interval,
-                     change_in_words(change_of(margin_of(rule, cell.metric), cell.metric), cell.metric));
-}
-
-std::string why_undecided(const CardCell& cell, const SignOffRule& rule) {
-  const bool looks_beyond =
-      cell.metric == Metric::acc ? cell.high < -rule.acc_margin : cell.low > rule.rmse_margin;
-  return looks_beyond ? ", which among so many scores could still be chance" : "";
-}
-
-// The headline cells of one standing, the furthest towards or beyond its margin first.
-std::vector<const CardCell*> headline_cells(const Scorecard& card, Standing standing) {
-  std::vector<const CardCell*> cells;
-  for (const CardCell& cell : card.cells) {
-    if (cell.headline && cell.standing == standing) cells.push_back(&cell);
+std::vector<CardCell> judge_cells(const std::vector<Evidence>& evidence) {
+  std::vector<const Evidence*> all;
+  std::vector<const Evidence*> headlines;
+  for (const Evidence& own : evidence) {
+    all.push_back(&own);
+    if (own.cell.headline) headlines.push_back(&own);
   }
-  std::ranges::stable_sort(cells, std::greater(), [&](const CardCell* cell) {
-    const double worst = standing == Standing::beyond  ? cell->change
-                         : cell->metric == Metric::acc ? cell->low
-                                                       : cell->high;
-    const double share = cell->metric == Metric::acc ? -worst / std::max(card.rule.acc_margin, 1e-12)
-                                                     : worst / std::max(card.rule.rmse_margin, 1e-12);
-    return std::isnan(share) ? INFINITY : share;
-  });
+  if (headlines.empty()) {
+    reject("scorecard", "control and candidate share no headline score with a start in any period",
+           "Give both the same starts, variables and lead times, and check the periods");
+  }
+  const double failing_risk = shared_risk(headlines, std::mem_fn(&Evidence::is_beyond));
+  const double changed_risk = shared_risk(all, std::mem_fn(&Evidence::has_changed));
+  std::vector<CardCell> cells;
+  cells.reserve(evidence.size());
+  for (const Evidence& own : evidence) cells.push_back(judge_cell(own, failing_risk, changed_risk));
   return cells;
-}
-
-void conclude(Scorecard& card, std::size_t headlines, const Obstacles& obstacles) {
-  const auto beyond = headline_cells(card, Standing::beyond);
-  const auto undecided = headline_cells(card, Standing::undecided);
-  const std::string all = counted(headlines, "headline score");
-  if (!obstacles.faults.empty() || !beyond.empty()) {
-    card.outcome = Scorecard::Outcome::fail;
-    card.reason = !obstacles.faults.empty()
-                      ? obstacles.faults.front()
-                      : fmt::format("beyond the margin in {} of {}; at worst, {}", beyond.size(), all,
-                                    cell_in_words(*beyond.front(), card.rule));
-    return;
-  }
-  for (const CardCell* cell : undecided)
-    card.starts_needed = std::max(card.starts_needed, cell->starts_needed);
-  if (!obstacles.gaps.empty()) {
-    card.reason = listed(obstacles.gaps, 2);
-  } else if (!undecided.empty()) {
-    const CardCell& shortest = **std::ranges::min_element(undecided, {}, &CardCell::starts);
-    const std::string why =
-        shortest.starts < fewest_starts
-            ? fmt::format("{} has {}, and fewer than {} never pass", shortest.period,
-                          counted(shortest.starts, "start"), fewest_starts)
-            : cell_in_words(*undecided.front(), card.rule) + why_undecided(*undecided.front(), card.rule);
-    card.reason = fmt::format("undecided in {} of {}: {}; about {} starts in each period would decide",
-                              undecided.size(), all, why, card.starts_needed.value_or(fewest_starts));
-  } else {
-    card.outcome = Scorecard::Outcome::pass;
-    card.reason =
-        fmt::format("within the margins in {} in {}; ", all, listed(card.periods)) +
-        (card.identical
-             ? "every score equals the control's"
-             : "at worst, " + cell_in_words(*headline_cells(card, Standing::within).front(), card.rule));
-  }
 }
 
 bool same_sums(const SeriesPair& pair) {
@@ -221,12 +181,12 @@ Scorecard judge_scorecard(const Scores& control, const Scores& candidate, const 
   const std::vector<Period> periods = periods_of(rule);
   const std::vector<std::string> required = required_periods(rule);
   Scorecard card{.identical = std::ranges::all_of(pairs, same_sums), .rule = rule};
-  Obstacles obstacles;
+  CardObstacles obstacles;
   std::vector<Evidence> evidence;
   for (const Period& period : periods) {
     const std::size_t before = evidence.size();
     for (const SeriesPair& pair : pairs) {
-      gather_period(pair, period, headline, control.convention, evidence, obstacles);
+      gather_period(pair, period, headline, control.convention, card, evidence, obstacles);
     }
     if (evidence.size() > before) {
       card.periods.push_back(period.name);
@@ -235,19 +195,11 @@ Scorecard judge_scorecard(const Scores& control, const Scores& candidate, const 
     }
   }
   for (const SeriesPair& pair : pairs) check_completeness(pair, candidate.holes_allowed, obstacles);
-  const auto headlines = static_cast<std::size_t>(
-      std::ranges::count_if(evidence, [](const Evidence& e) { return e.cell.headline; }));
-  if (headlines == 0) {
-    reject("scorecard", "control and candidate share no headline score with a start in any period",
-           "Give both the same starts, variables and lead times, and check the periods");
-  }
-  for (const Evidence& own : evidence)
-    card.cells.push_back(judge_cell(own, rule, evidence.size(), headlines));
+  card.cells = judge_cells(evidence);
   note_unused_starts(pairs, periods, card.notes);
   if (control.climatology.empty()) card.notes.emplace_back("Without a climatology, ACC was not judged.");
-  conclude(card, headlines, obstacles);
-  if (obstacles.lacks_starts && obstacles.gaps.empty())
-    card.reason += "; the candidate lacks some of the control's starts";
+  conclude(card, obstacles);
+
   return card;
 }
 

@@ -30,7 +30,7 @@ struct CardCell {
   double high = 0;
   double inflation = 1;  // of the variance, for the correlation of successive starts
   /// How sure it is that the candidate is worse (positive) or better (negative): 1 at 95% for this cell
-  /// alone, 2 at 95% over the whole card.
+  /// alone, 2 after correcting for the card's many cells.
   int significance = 0;
 
   Standing standing = Standing::undecided;

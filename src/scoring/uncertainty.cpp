@@ -10,16 +10,15 @@
 namespace ensign {
 namespace {
 
-constexpr std::size_t most_starts_quoted = 100000;
-
 // An inflation estimated from a short series is itself noisy. Few degrees of freedom make up for that.
 // The far tail, which a risk shared among many cells reaches, is made of correlated series that happen to
 // look independent, so there the inflation has a floor. The numbers were set by simulation.
 constexpr double far_tail = 0.02;
-constexpr double least_far_inflation = 3.3;
+constexpr double least_far_inflation = 2.2;
 
 double degrees_of_freedom(std::size_t starts, double risk) {
-  return std::max(2.0, static_cast<double>(starts) / (risk < far_tail ? 5 : 7));
+  const auto count = static_cast<double>(starts);
+  return std::max(2.0, risk < far_tail ? std::min(count / 5, 3 + count / 9) : count / 7);
 }
 
 double critical_value(std::size_t starts, double risk) {

@@ -6,6 +6,8 @@
 
 namespace ensign {
 
+inline constexpr std::size_t most_starts_quoted = 100000;
+
 /// How far a statistic over successive starts may be from its long-run value.
 struct Uncertainty {
   std::size_t starts = 0;
@@ -14,7 +16,7 @@ struct Uncertainty {
 
   /// The distance to a one-sided bound that misses with chance `risk`.
   [[nodiscard]] double half_width(double risk) const;
-  /// How many starts would bring that bound within `distance`.
+  /// How many starts would bring that bound within `distance`, up to `most_starts_quoted`.
   [[nodiscard]] std::size_t starts_for(double distance, double risk) const;
 };
 

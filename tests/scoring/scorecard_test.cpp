@@ -57,6 +57,20 @@ TEST_CASE("too few starts never pass, and the estimate of those needed decides")
   CHECK(double(noisy.starts_needed.value_or(0)) == Approx(0.75 * plain).epsilon(0.4));
 }
 
+TEST_CASE("the clearest loss says how many starts would fail a card") {
+  auto [control, candidate] = drawn({.starts = 20, .fields = 2, .noise = 0.05});
+  const Scorecard before = judge_scorecard(control, candidate, {});
+  for (std::size_t field = 0; field < 2; ++field) {
+    // One score is put on its margin, where no campaign could decide it, and the other well beyond.
+    const double factor = (field == 0 ? 1.010001 : 1.04) / (1 + before.cells[2 * field].change);
+    for (StartSums& sums : candidate.series[field].starts) sums.forecast.squared_error *= factor * factor;
+  }
+  const Scorecard card = judge_scorecard(control, candidate, {});
+  REQUIRE(card.outcome == Outcome::inconclusive);
+  CHECK(card.starts_needed < 200);
+  CHECK_THAT(card.reason, Says("RMSE of v1"));
+}
+
 TEST_CASE("each season is judged apart, and a required one must be there") {
   auto [control, candidate] = drawn({.starts = 365, .fields = 2, .noise = 0.002});
   CHECK(judge_scorecard(control, candidate, {.required_periods = {"all"}}).outcome == Outcome::pass);

@@ -148,11 +148,13 @@ std::string change_with_interval(const CardCell& cell) {
 
 std::vector<Section> describe_scorecard(const Scorecard& card, const std::string& title) {
   Section picture{title, {grid_of(card)}, Depth::full};
-  picture.blocks.emplace_back(Paragraph{
-      "A filled triangle is a change at 95% confidence over the whole card, a hollow one at 95% for its cell "
-      "alone. A change can be sure and still lie within the margin: only the margins of the headline scores "
-      "decide.",
-      Tone::muted});
+  picture.blocks.emplace_back(
+      Paragraph{"A hollow triangle is a change at 95% confidence for its cell alone, and a filled one also "
+                "after correcting "
+                "for the card's many cells. A change can be sure and still lie within the margin: only the "
+                "margins of the "
+                "headline scores decide.",
+                Tone::muted});
 
   if (!card.identical) add_change_plots(card, picture);
 

@@ -125,7 +125,7 @@ std::vector<ScorePanel> panels_of(const Scores& scores) {
   }
   for (ScorePanel& panel : panels)
     std::ranges::sort(panel, {}, [](const Series* series) { return series->key.lead; });
-  std::ranges::stable_partition(panels, [&](const ScorePanel& panel) {
+  std::stable_partition(panels.begin(), panels.end(), [&](const ScorePanel& panel) {
     return panel.front()->key.region == scores.series.front().key.region;
   });
   return panels;

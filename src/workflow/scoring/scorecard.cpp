@@ -1,6 +1,6 @@
 #include "ensign/scorecard.hpp"
 
-#include <algorithm>
+#include <span>
 
 #include "core/error.hpp"
 #include "scoring/rule.hpp"
@@ -49,7 +49,10 @@ void report_card(const Scores& control, const Scores& candidate, const SignOffRu
   content.sections = describe_scorecard(card, "Scorecard");
   std::vector<Section> scores = describe_builds({{"control", &control}, {"candidate", &candidate}});
   // The card's own table stands in for the first section's.
-  std::move(scores.begin() + 1, scores.end(), std::back_inserter(content.sections));
+  for (Section& section : std::span(scores).subspan(1)) {
+    if (section.depth == Depth::full) section.depth = Depth::appendix;
+    content.sections.push_back(std::move(section));
+  }
 
   content.json = scorecard_json(card);
   content.json["convention"] = convention_name(control.convention);
