@@ -26,7 +26,7 @@ void require_within(std::string_view option, std::size_t value, std::size_t leas
 }
 
 CellPlan plan_for(CellTest test, const EnsembleSizes& sizes) {
-  const CellPlan plan{
+  CellPlan plan{
       .test = test,
       .reference = sizes.reference,
       .candidate = sizes.candidate,

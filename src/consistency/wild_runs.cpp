@@ -94,9 +94,7 @@ std::vector<double> wild_limits(const Matrix& reference, const std::vector<Momen
     }
   }
   const double shared = shared_tail_reach(by_member, normal_reach(members - 1, expected_once), run_rate);
-  for (std::size_t column = 0; column < limits.size(); ++column) {
-    limits[column] = std::max(limits[column], shared);
-  }
+  for (double& limit : limits) limit = std::max(limit, shared);
   return limits;
 }
 
