@@ -79,7 +79,9 @@ def score(bench: Bench) -> Iterator[Row]:
     command = score_command(bench, truth, climatology, forecasts)
     script = Path(__file__).parents[1] / "scoring" / "xarray_scores.py"
     one, ten, theirs = bench.measure(
-        command, [*command, "--regions", TEN_REGIONS], [sys.executable, script, truth, climatology, *forecasts]
+        command,
+        [*command, "--regions", TEN_REGIONS],
+        [sys.executable, script, truth, climatology, *forecasts],
     )
     apart = difference(one.output, theirs.output)
     require(apart < 1e-6, f"the scores differ from xarray's by {apart:.1e}")
@@ -87,7 +89,9 @@ def score(bench: Bench) -> Iterator[Row]:
     yield Row("`score`, 200 fields at 0.25 degrees", one, "xarray, a process a core", theirs, 15, note)
     ratio = ten.seconds / one.seconds
     verdict = "met" if ratio <= 1.5 else "MISSED"
-    yield Row("`score`, the same in ten regions", ten, note=f"{ratio:.2f} times one region; limit 1.5, {verdict}")
+    yield Row(
+        "`score`, the same in ten regions", ten, note=f"{ratio:.2f} times one region; limit 1.5, {verdict}"
+    )
 
 
 @job("score-growth", default=False)

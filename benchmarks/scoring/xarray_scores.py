@@ -39,7 +39,9 @@ def score_start(path: str, *, truth_path: str, climatology_path: str) -> xr.Data
 def main() -> None:
     truth, climatology, *forecasts = sys.argv[1:]
     with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        starts = list(pool.map(partial(score_start, truth_path=truth, climatology_path=climatology), forecasts))
+        starts = list(
+            pool.map(partial(score_start, truth_path=truth, climatology_path=climatology), forecasts)
+        )
     means = xr.concat(starts, "time").mean("time")
     hours = means["step"].values / np.timedelta64(1, "h")
     rows = zip(hours, np.sqrt(means["mse"].values), means["acc"].values, strict=True)

@@ -1,5 +1,7 @@
 #include "grid/regions.hpp"
 
+#include <fmt/core.h>
+
 #include "core/random.hpp"
 #include "scoring/grids.hpp"
 #include "scoring/regional_means.hpp"
@@ -33,9 +35,7 @@ TEST_CASE("a bad region says what to write") {
 TEST_CASE("regional means in one pass equal those of each region alone") {
   std::vector<std::string> names{"all"};
   for (int box = 0; box < 70; ++box) {
-    const std::string west = std::to_string(5 * box - 20);
-    names.push_back("box" + west + "=-30:" + std::to_string(box) + ":" + west + ":" +
-                    std::to_string(5 * box + 9));
+    names.push_back(fmt::format("box{0}=-30:{0}:{1}:{2}", box, 5 * box - 20, 5 * box + 9));
   }
   const std::vector<Region> regions = parse_regions(names);
   for (const Grid& grid : {global_grid(10), spiral_mesh(900)}) {

@@ -61,8 +61,9 @@ TEST_CASE_METHOD(FourSeasons, "the scorecard passes, fails or cannot judge, with
 TEST_CASE_METHOD(FourSeasons, "a scorecard from stored sums is that from the fields") {
   write_forecasts("candidate.nc", [](const Point& at) { return 1 + 0.001 * std::sin(7 * at.start); });
   for (const std::string name : {"control", "candidate"}) {
-    run_json(*this, "score --truth t.nc --climatology c.nc --forecast " + name + ".nc --save-sums " + name +
-                        ".sums");
+    run_json(
+        *this,
+        fmt::format("score --truth t.nc --climatology c.nc --forecast {0}.nc --save-sums {0}.sums", name));
   }
   const auto cells = run_json(*this, card_of_files)["cells"];
   CHECK(run_json(*this, "scorecard --control control.sums --candidate candidate.sums")["cells"] == cells);
