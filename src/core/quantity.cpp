@@ -78,7 +78,9 @@ std::optional<Quantity> identify_quantity(std::string_view name, std::string_vie
   const bool has_standard_name = !standard_name.empty() && standard_name != "unknown";
   if (has_standard_name && (known == nullptr || spelling.size() == 1))
     known = look_up(lowercase(standard_name));
-  if (known == nullptr) return {};
+  if (standard_name == "wind_speed" && spelling == "u10") known = look_up("10m_wind_speed");
+  // An ocean has a `temp` and a `vo` too.
+  if (known == nullptr || (known->has_levels && standard_name.starts_with("sea_"))) return {};
   return Quantity{std::string(known->name), {}, std::string(known->units)};
 }
 

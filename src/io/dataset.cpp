@@ -98,7 +98,9 @@ Dataset open_dataset(const std::vector<std::string>& paths, const OpenOptions& o
   describe_files(files, dataset);
   join_files(std::move(files), dataset);
   require_fields(dataset);
-  if (!options.grid_file.empty()) apply_grid_file(open_contents(options.grid_file.string()), dataset);
+  if (!options.grid_file.empty()) {
+    apply_grid_file(open_contents(options.grid_file.string()), options.grid_file_is_shared, dataset);
+  }
   drop_repeats(dataset.notes, std::identity());
   return dataset;
 }

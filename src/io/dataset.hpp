@@ -84,6 +84,8 @@ struct OpenOptions {
   std::filesystem::path grid_file;  // positions and areas for files that lack them
   /// For forecasts: a file that doesn't say when it started gets a start from its time axis, and a note.
   bool infer_starts = false;
+  /// Where one grid file serves several datasets: it need not fit one that has its own positions and weights.
+  bool grid_file_is_shared = false;
 };
 
 /// Opens files, Zarr stores, directories, globs or URLs as one dataset, joined by time, variable and

@@ -56,7 +56,7 @@ GridPointer completed(const Grid& own, const std::vector<GridPointer>& offers) {
 
 }  // namespace
 
-void apply_grid_file(const FileContents& grid_file, Dataset& dataset) {
+void apply_grid_file(const FileContents& grid_file, bool is_shared, Dataset& dataset) {
   std::map<GridPointer, GridPointer> replacements;
   std::vector<std::string> unmatched;
   for (Variable& variable : dataset.variables) {
@@ -65,7 +65,12 @@ void apply_grid_file(const FileContents& grid_file, Dataset& dataset) {
     if (is_new && !entry->second) unmatched.push_back(describe(*variable.grid));
     if (entry->second) variable.grid = entry->second;
   }
+  const auto lacks_nothing = [](const auto& entry) {
+    return entry.first->kind == GridKind::none ||
+           (entry.first->has_positions() && !entry.first->weight_source.empty());
+  };
   if (unmatched.size() < replacements.size()) return;
+  if (is_shared && std::all_of(replacements.begin(), replacements.end(), lacks_nothing)) return;
   std::vector<std::string> offered;
   for (const GridPointer& grid : grid_file.grids) {
     if (worth(*grid) > 0) offered.push_back(describe(*grid));

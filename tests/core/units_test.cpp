@@ -60,5 +60,7 @@ TEST_CASE("a quantity is known under its models' names") {
   CHECK(quantity_named("u10").name == "10m_u_component_of_wind");
   CHECK(quantity_named("var131", "eastward_wind").name == "u_component_of_wind");
   CHECK(quantity_named("w", "upward_air_velocity").name == "unknown");
+  CHECK(quantity_named("U10", "wind_speed").name == "10m_wind_speed");
+  CHECK(quantity_named("vo", "sea_water_y_velocity").name == "unknown");
   CHECK(quantity_named("co2").name == "unknown");
 }

@@ -83,6 +83,10 @@ TEST_CASE("a spectral-element grid is weighed by its areas, or equally, or by a 
       scratch.netcdf("elsewhere.nc", cdl("ncol = 3;", mesh_positions + "double area(ncol);",
                                          "lat = 10, -20, 35; lon = 0, 100, 200; area = 1, 1, 1;"));
   CHECK_THAT(refusal({bare}, {elsewhere}), Says("elsewhere.nc: none of its grids") && Says("bare.nc"));
+  CHECK_THAT(refusal({bare}, {.grid_file = elsewhere, .grid_file_is_shared = true}),
+             Says("none of its grids"));
+  CHECK_THAT(refusal({full}, {elsewhere}), Says("none of its grids"));
+  CHECK(refusal({full}, {.grid_file = elsewhere, .grid_file_is_shared = true}) == "accepted");
 }
 
 TEST_CASE("ICON output gets its positions and areas from the grid file") {

@@ -138,6 +138,9 @@ class Interpreter {
                  attributes.text("long_name")}};
     Variable& variable = piece.variable;
     if (variable.standard_name == "unknown") variable.standard_name.clear();
+    // CAM's U10 is a speed, and everyone else's a component.
+    if (variable.standard_name.empty() && variable.long_name == "10m wind speed")
+      variable.standard_name = "wind_speed";
     if (variable.long_name.empty()) variable.long_name = attributes.text("description");
 
     Unassigned left(array);

@@ -15,7 +15,8 @@ class DatasetOpener {
   explicit DatasetOpener(const ScoringSetup& setup) : grid_file_(setup.grid_file) {}
 
   Dataset open(const std::vector<std::string>& paths, bool infer_starts = false) {
-    Dataset dataset = open_dataset(paths, {grid_file_, infer_starts});
+    Dataset dataset = open_dataset(
+        paths, {.grid_file = grid_file_, .infer_starts = infer_starts, .grid_file_is_shared = true});
     std::shared_ptr<const Grid> replaced;
     std::shared_ptr<const Grid> replacement;
     for (Variable& variable : dataset.variables) {

@@ -132,7 +132,8 @@ RegionalMeans::Weights region_weights(const Region& region, const RegionalMeans:
   }
   if (region.land) return masked(*areas, grid, truth, *land);
   if (region.mask_file.empty()) return areas;
-  const Dataset file = open_dataset({region.mask_file}, {.grid_file = setup.grid_file});
+  const Dataset file =
+      open_dataset({region.mask_file}, {.grid_file = setup.grid_file, .grid_file_is_shared = true});
   return masked(*areas, grid, file, mask_variable(file, region));
 }
 
