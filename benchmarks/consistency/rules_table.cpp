@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <chrono>
 #include <cmath>
+#include <ctime>
 #include <exception>
 #include <functional>
 #include <numeric>
@@ -216,18 +216,16 @@ void print_hard_cases(std::size_t draws) {
 
 void print_speed() {
   set_threads(1);
-  fmt::print(
-      "\n| members | features | runs | one test, explained, on one core |\n| --- | --- | --- | --- |\n");
+  fmt::print("\n| members | features | runs | CPU time of one test |\n| --- | --- | --- | --- |\n");
   for (const auto [members, features, runs] :
        {std::array<std::size_t, 3>{200, 43, 3}, {200, 43, 30}, {1800, 250, 3}, {200, 5000, 3}}) {
     Random random(1);
     const Trial trial = generated(normal, members, runs, features, 0)(random);
     std::vector<double> times;
     for (int repeat = 0; repeat < 7; ++repeat) {
-      const auto start = std::chrono::steady_clock::now();
+      const std::clock_t start = std::clock();
       exact_test(trial.reference, trial.candidate);
-      times.push_back(
-          std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+      times.push_back(1000 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
     }
     fmt::print("| {} | {} | {} | {:.1f} ms |\n", members, features, runs, quantile_of(times, 0.5));
   }

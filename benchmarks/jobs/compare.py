@@ -19,7 +19,6 @@ SUBSAMPLES = 100
 SUBSAMPLE_SIZE = 20
 SIDE = 1000
 ENSEMBLES = ("reference", "control", "candidate")
-Field = NDArray[np.float32]
 
 
 def write_members(folder: Path) -> None:
@@ -43,12 +42,12 @@ def write_members(folder: Path) -> None:
                 file.createVariable("T", "f4", ("lat", "lon"))[:] = values
 
 
-def read_field(path: Path, name: str, rows: int) -> Field:
+def read_field(path: Path, name: str, rows: int) -> NDArray[np.float32]:
     with netCDF4.Dataset(path) as file:
         return np.asarray(file[name][:rows], dtype=np.float32).ravel()
 
 
-def read_members(folder: Path, ensemble: str, count: int, rows: int) -> Field:
+def read_members(folder: Path, ensemble: str, count: int, rows: int) -> NDArray[np.float32]:
     """A row per cell, which SciPy sorts quickest."""
     return np.stack([read_field(folder / f"{ensemble}{m:02}.nc", "T", rows) for m in range(count)], axis=1)
 

@@ -35,10 +35,11 @@ struct alignas(64) RankRow {
 
 /// Ranks don't depend on labels, so each labelling's statistic is a sum of rows.
 template <class Sum, class Square>
-void add_labellings(const CellPlan& plan, const std::vector<RankRow<Sum>>& ranks, CellCounts& counts) {
+void add_labellings(const CellPlan& plan, const RankRow<Sum>* ranks, CellCounts& counts) {
   const std::uint16_t* labelled = plan.labelled.data();
   for (std::size_t labelling = 0; labelling < plan.labellings; ++labelling) {
     RankRow<Sum> sums;
+#pragma GCC unroll 5
     for (const std::uint16_t* end = labelled + plan.candidate; labelled != end; ++labelled) {
       const RankRow<Sum>& row = ranks[*labelled];
       for (std::size_t cell = 0; cell < block_cells; ++cell) sums.cells[cell] += row.cells[cell];
@@ -99,7 +100,7 @@ void count_mann_whitney(const Stretch<Value>& stretch, CellCounts& counts) {
         subsamples.run(sorted, lane, result, counts);
       }
     }
-    add_labellings<Sum, Square>(plan, ranks, counts);
+    add_labellings<Sum, Square>(plan, ranks.data(), counts);
   }
 }
 

@@ -15,12 +15,10 @@ namespace ensign {
 class SubsampleTests {
  public:
   explicit SubsampleTests(const CellPlan& plan)
-      : plan_(plan),
-        picks_(plan.batches() * plan.members()),
-
-        picked_below_(plan.reference + 1) {
+      : plan_(plan), picks_(plan.batches() * plan.members()), picked_below_(plan.reference + 1) {
     for (std::size_t index = 0; index < plan.picks.size(); ++index) {
-      picks_[index / subsample_batch].lanes[index % subsample_batch] = plan.picks[index];
+      picks_[index / subsample_batch].lanes[index % subsample_batch] =
+          static_cast<std::uint8_t>(plan.picks[index]);
     }
   }
 
@@ -45,9 +43,11 @@ class SubsampleTests {
   }
 
  private:
+  /// In bytes, so that all rows stay in the first cache.
   struct alignas(64) Row {
-    std::array<std::uint16_t, subsample_batch> lanes{};
+    std::array<std::uint8_t, subsample_batch> lanes{};
   };
+  using Sums = std::array<std::uint16_t, subsample_batch>;
   using TieTerms = std::array<std::uint32_t, subsample_batch>;
   struct Group {
     std::size_t first;
@@ -66,17 +66,19 @@ class SubsampleTests {
   }
 
   template <bool tied, class Value>
-  Row twice_u(const SortedCells<Value>& sorted, std::size_t cell, const Row* picks, Group group) const {
-    Row sums;
+  Sums twice_u(const SortedCells<Value>& sorted, std::size_t cell, const Row* picks, Group group) const {
+    Sums sums{};
     for (std::size_t member = group.first; member < group.end; ++member) {
       const std::int32_t word = sorted.standings[member][cell];
       const Row& below = picked_below_[standing::references_below(word)];
-      const Row& upto = tied ? picked_below_[standing::references_upto(word)] : below;
+      const Row& upto = picked_below_[standing::references_upto(word)];
       const Row& picked = picks[member];
       for (std::size_t lane = 0; lane < subsample_batch; ++lane) {
-        sums.lanes[lane] += (below.lanes[lane] + upto.lanes[lane]) & picked.lanes[lane];
+        sums[lane] += below.lanes[lane] & picked.lanes[lane];
+        if constexpr (tied) sums[lane] += upto.lanes[lane] & picked.lanes[lane];
       }
     }
+    for (std::uint16_t& sum : sums) sum *= tied ? 1 : 2;
     return sums;
   }
 
@@ -88,16 +90,18 @@ class SubsampleTests {
       const std::int32_t upto = sorted.bounds[first].upto[cell];
       end = tally::members(upto);
       if (end - first == 1) continue;
-      Row equal = picked_below_[tally::reference(upto)];
+      Row others;
       for (std::size_t place = first; place < end; ++place) {
         const auto member = static_cast<std::size_t>(sorted.places[place].member[cell]);
         // The first row of counts is all zeros: adding it is quicker than a branch that cannot be foreseen.
         const Row& picked = member - group.first < group.end - group.first ? picks[member] : picked_below_[0];
-        for (std::size_t lane = 0; lane < subsample_batch; ++lane) equal.lanes[lane] -= picked.lanes[lane];
+        for (std::size_t lane = 0; lane < subsample_batch; ++lane) others.lanes[lane] -= picked.lanes[lane];
       }
       const Row& below = picked_below_[tally::reference(sorted.bounds[first].below[cell])];
+      const Row& with = picked_below_[tally::reference(upto)];
       for (std::size_t lane = 0; lane < subsample_batch; ++lane) {
-        const std::uint32_t count = static_cast<std::uint16_t>(equal.lanes[lane] - below.lanes[lane]);
+        const std::uint32_t count =
+            static_cast<std::uint16_t>(with.lanes[lane] - below.lanes[lane] + others.lanes[lane]);
         terms[lane] += count * (count * count - 1);
       }
     }
@@ -108,27 +112,27 @@ class SubsampleTests {
     return static_cast<std::int32_t>(plan_.subsample_size * plan_.subsample_size);
   }
 
-  std::uint32_t count_untied(const Row& sums, std::size_t live, std::uint64_t* totals) const {
+  std::uint32_t count_untied(const Sums& sums, std::size_t live, std::uint64_t* totals) const {
     const std::int32_t centre = middle();
     const auto critical = static_cast<std::int32_t>(plan_.untied_critical);
     std::uint32_t rejections = 0;
 #pragma omp simd reduction(+ : rejections)
     for (std::size_t lane = 0; lane < live; ++lane) {
-      const std::uint32_t rejects = std::abs(sums.lanes[lane] - centre) >= critical ? 1 : 0;
+      const std::uint32_t rejects = std::abs(sums[lane] - centre) >= critical ? 1 : 0;
       totals[lane] += rejects;
       rejections += rejects;
     }
     return rejections;
   }
 
-  std::uint32_t count_tied(const Row& sums, const TieTerms& terms, std::size_t live,
+  std::uint32_t count_tied(const Sums& sums, const TieTerms& terms, std::size_t live,
                            std::uint64_t* totals) const {
     const std::int32_t centre = middle();
     const std::uint32_t critical = plan_.untied_critical;
     const std::uint32_t* least_ties = plan_.least_ties.data();
     std::uint32_t rejections = 0;
     for (std::size_t lane = 0; lane < live; ++lane) {
-      const auto size = static_cast<std::uint32_t>(std::abs(sums.lanes[lane] - centre));
+      const auto size = static_cast<std::uint32_t>(std::abs(sums[lane] - centre));
       const std::uint32_t rejects =
           static_cast<std::uint32_t>(terms[lane] >= least_ties[size]) |
           (static_cast<std::uint32_t>(terms[lane] == 0) & static_cast<std::uint32_t>(size >= critical));

@@ -58,13 +58,13 @@ std::vector<TileRange> cut_into_tiles(const Comparison& comparison, std::size_t 
   return tiles;
 }
 
-/// Starting a GPU takes about a second, and only the Mann-Whitney test computes for longer than it reads.
+/// Starting a GPU takes most of a second, and only the Mann-Whitney test computes for longer than it reads.
 bool gpu_would_win(const Comparison& comparison) {
-  constexpr double cpu_seconds_per_value = 1.3e-8;
+  constexpr double cpu_seconds_per_value = 2e-8;
   const double values = real(total_cells(comparison) * comparison.runs.size()) / rank_count();
   const double effort = (real(comparison.plan.batches()) + real(comparison.plan.labellings) / 4000) / 1.25;
   return comparison.plan.test == CellTest::mann_whitney &&
-         values * effort * cpu_seconds_per_value / thread_count() > 2 && gpu_count() > 0;
+         values * effort * cpu_seconds_per_value / thread_count() > 1 && gpu_count() > 0;
 }
 
 void read_level(const Variable& variable, const Slice& slice, std::span<double> values) {
