@@ -85,11 +85,10 @@ ScorePanel evenly_thinned(const ScorePanel& panel) {
 Table build_table(const ScorePanel& panel, const std::vector<NamedScores>& builds,
                   const std::vector<Metric>& metrics) {
   const Convention convention = builds.front().scores->convention;
-  const std::string& units = panel.front()->units;
+
   const bool alone = metrics.size() == 1;
-  const bool has_units = !units.empty() && metrics.front() != Metric::acc;
-  Table table{{(alone ? metric_label(metrics.front()) + " of " : "") + panel_label(panel) +
-               (has_units ? " (" + units + ")" : "")}};
+  const std::string label = (alone ? metric_label(metrics.front()) + " of " : "") + panel_label(panel);
+  Table table{{and_units(label, metrics.front() == Metric::acc ? "" : panel.front()->units)}};
   for (const Metric metric : metrics) {
     for (const Series* series : panel)
       table.headings.push_back(
@@ -116,23 +115,52 @@ Table build_table(const ScorePanel& panel, const std::vector<NamedScores>& build
   return table;
 }
 
-std::vector<Cell> score_row(const Series& series, Convention convention) {
-  std::vector<Cell> row{field_label(series), series.units, series.key.region,
-                        format_plain(in_hours(series.key.lead)), std::to_string(series.starts.size())};
-  for (const Metric metric :
-       {Metric::rmse, Metric::bias, Metric::mae, Metric::acc, Metric::crps, Metric::spread}) {
-    row.emplace_back(score_text(series, metric, convention));
-  }
-  const auto add_ratio = [&](Metric above, Metric below) {
-    const double ratio = score_of(series, above, convention) / score_of(series, below, convention);
-    row.emplace_back(std::isfinite(ratio) ? fmt::format("{:.2f}", ratio) : "");
+Table score_table(const std::string& heading) {
+  return {{heading, "starts", "RMSE", "bias", "MAE", "ACC", "CRPS", "spread", "spread/skill", "activity",
+           "persistence", "climatology"}};
+}
+
+// To fit a page, an ensemble's own scores take the place of MAE and activity.
+std::vector<Cell> score_row(const std::string& label, const Series& series, Convention convention) {
+  const auto value = [&](Metric metric) { return score_text(series, metric, convention); };
+  const auto ratio = [&](Metric above, Metric below) {
+    const double own = score_of(series, above, convention) / score_of(series, below, convention);
+    return std::isfinite(own) ? fmt::format("{:.2f}", own) : "";
   };
-  add_ratio(Metric::spread, Metric::rmse);
-  add_ratio(Metric::activity, Metric::truth_activity);
-  for (const Baseline baseline : {Baseline::persistence, Baseline::climatology}) {
-    row.emplace_back(score_text(baseline_series(series, baseline), Metric::rmse, convention), Tone::muted);
+  const auto baseline = [&](Baseline which) {
+    return Cell(score_text(baseline_series(series, which), Metric::rmse, convention), Tone::muted);
+  };
+  const std::string crps = value(Metric::crps);
+  return {label,
+          std::to_string(series.starts.size()),
+          value(Metric::rmse),
+          value(Metric::bias),
+          crps.empty() ? value(Metric::mae) : "",
+          value(Metric::acc),
+          crps,
+          value(Metric::spread),
+          ratio(Metric::spread, Metric::rmse),
+          crps.empty() ? ratio(Metric::activity, Metric::truth_activity) : "",
+          baseline(Baseline::persistence),
+          baseline(Baseline::climatology)};
+}
+
+std::string score_legend(const Scores& scores, std::size_t rows) {
+  const auto any = [&](const auto& test) { return std::ranges::any_of(scores.series, test); };
+  const auto is_ensemble = [](const Series& series) { return !series.starts.front().ensemble.ranks.empty(); };
+  std::vector<std::string> legend;
+  if (any(is_ensemble)) {
+    legend.emplace_back("RMSE, bias and ACC are those of the ensemble's mean.");
+  } else if (any(&Series::has_climatology)) {
+    legend.emplace_back("Activity is relative to the truth's.");
   }
-  return row;
+  if (any([](const Series& series) { return series.has_climatology || series.starts.front().persistence; })) {
+    legend.emplace_back("The baselines' columns give their RMSE.");
+  }
+  if (rows < scores.series.size()) {
+    legend.push_back(fmt::format("{} of {} rows; --csv and --json have all.", rows, scores.series.size()));
+  }
+  return join(legend, " ");
 }
 
 std::vector<Section> with_plots_and_method(Section tables, const std::vector<NamedScores>& builds) {
@@ -169,29 +197,27 @@ std::vector<Section> describe_builds(const std::vector<NamedScores>& builds) {
   return with_plots_and_method(std::move(tables), builds);
 }
 
+// A table for each field and region, or with a single lead time one for all.
 std::vector<Section> describe_scores(const Scores& scores) {
-  Table table{{"field", "units", "region", "lead (h)", "starts", "RMSE", "bias", "MAE", "ACC", "CRPS",
-               "spread", "spread/skill", "activity", "persistence", "climatology"}};
+  const auto lead_of = [](const Series& series) { return format_plain(in_hours(series.key.lead)) + " h"; };
+  const bool one_lead = std::ranges::all_of(
+      scores.series, [&](const Series& series) { return series.key.lead == scores.series.front().key.lead; });
+  Section section{"Scores against " + scores.truth};
+  std::size_t rows = 0;
   for (const ScorePanel& panel : panels_of(scores)) {
+    if (rows >= most_score_rows) break;
+    const std::string label = and_units(panel_label(panel), panel.front()->units);
+    if (!one_lead) section.blocks.emplace_back(Paragraph{label});
+    if (!one_lead || rows == 0)
+      section.blocks.emplace_back(score_table(one_lead ? "at " + lead_of(*panel.front()) : "lead"));
     for (const Series* series : scores.series.size() > most_score_rows ? evenly_thinned(panel) : panel) {
-      if (table.rows.size() < most_score_rows) table.rows.push_back(score_row(*series, scores.convention));
+      std::get<Table>(section.blocks.back())
+          .rows.push_back(score_row(one_lead ? label : lead_of(*series), *series, scores.convention));
+      ++rows;
     }
   }
-  const auto shows = [&](const char* heading) {
-    const auto column = std::ranges::find(table.headings, heading) - table.headings.begin();
-    return std::ranges::any_of(table.rows, [&](const auto& row) { return !row[column].text.empty(); });
-  };
-  std::vector<std::string> legend;
-  if (shows("CRPS")) legend.emplace_back("RMSE, bias, MAE and ACC are those of the ensemble's mean.");
-  if (shows("activity")) legend.emplace_back("Activity is relative to the truth's.");
-  if (shows("persistence") || shows("climatology"))
-    legend.emplace_back("The baselines' columns give their RMSE.");
-  if (table.rows.size() < scores.series.size()) {
-    legend.push_back(
-        fmt::format("{} of {} rows; --csv and --json have all.", table.rows.size(), scores.series.size()));
-  }
-  Section section{"Scores against " + scores.truth, {std::move(table)}};
-  if (!legend.empty()) section.blocks.emplace_back(Paragraph{join(legend, " "), Tone::muted});
+  if (const std::string legend = score_legend(scores, rows); !legend.empty())
+    section.blocks.emplace_back(Paragraph{legend, Tone::muted});
   return with_plots_and_method(std::move(section), {{"forecast", &scores}});
 }
 

@@ -85,8 +85,9 @@ class Planner {
                         truth.level_units,
                         grid.description(),
                         climatology.has_value()};
-    const FieldSource source{
-        truth, {}, &grid.from(*truth.variable->grid), {select_truth_member(truth, setup_)}};
+    const Regridder& regridder = grid.from(*truth.variable->grid);
+    FieldSource source{truth, Conversion(), &regridder};
+    source.members.front() = select_truth_member(truth, setup_);
     const ScoredVariable& field =
         plan_.fields.emplace_back(ScoredVariable{series, source, climatology, &grid});
 

@@ -14,10 +14,6 @@ namespace {
 constexpr std::size_t most_plotted_panels = 6;
 constexpr std::size_t most_plotted_maps = 6;
 
-std::string with_units(const std::string& quantity, const std::string& units) {
-  return units.empty() ? quantity : fmt::format("{} ({})", quantity, units);
-}
-
 void add_point(LinePlot::Line& line, const Series& series, Metric metric, Convention convention) {
   const std::optional<Estimate> score = estimate(series, metric, convention);
   if (!score || !std::isfinite(score->value)) return;
@@ -38,7 +34,7 @@ LinePlot lead_plot(const ScorePanel& panel, const std::vector<NamedScores>& buil
   const Convention convention = builds.front().scores->convention;
   const std::string name = metric_label(metric);
   LinePlot plot{name + " of " + panel_label(panel), "lead time (h)",
-                metric == Metric::acc ? name : with_units(name, panel.front()->units)};
+                metric == Metric::acc ? name : and_units(name, panel.front()->units)};
   for (const NamedScores& build : builds) {
     LinePlot::Line line{build.name};
     for (const Series* first : panel) {
@@ -91,7 +87,7 @@ Section map_section(const std::vector<NamedScores>& builds) {
       const auto own = std::ranges::find(build->scores->maps, base.key, &ErrorMap::key);
       if (own == build->scores->maps.end() || own->values.size() != base.values.size()) continue;
       MapPlot plot{fmt::format("RMSE of {}: {}", field, build->name),
-                   with_units("RMSE", base.units),
+                   and_units("RMSE", base.units),
                    base.west,
                    base.east,
                    base.south,
@@ -103,7 +99,7 @@ Section map_section(const std::vector<NamedScores>& builds) {
         if (std::ranges::none_of(plot.values, [](double difference) { return std::abs(difference) > 0; }))
           continue;
         plot.title += " minus " + first->name;
-        plot.value_label = with_units("difference in RMSE", base.units);
+        plot.value_label = and_units("difference in RMSE", base.units);
         plot.diverging = true;
       }
       section.blocks.emplace_back(std::move(plot));
@@ -129,6 +125,10 @@ std::vector<ScorePanel> panels_of(const Scores& scores) {
     return panel.front()->key.region == scores.series.front().key.region;
   });
   return panels;
+}
+
+std::string and_units(const std::string& words, const std::string& units) {
+  return units.empty() ? words : fmt::format("{} ({})", words, units);
 }
 
 std::string panel_label(const ScorePanel& panel) {
