@@ -65,7 +65,7 @@ TEST_CASE("compare passes the same model, and names and maps a local change") {
 
 TEST_CASE("the mapped p-values are SciPy's, ties included") {
   // The first cell holds samples whose p-values are from scipy.stats.mannwhitneyu and ks_2samp.
-  const auto sample = [](std::vector<double> values) {
+  const auto sample = [](const std::vector<double>& values) {
     return [values](double noise, const Place& at) { return at.cell == 0 ? values[at.member] : noise; };
   };
   Ensembles ensembles;
