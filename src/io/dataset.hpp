@@ -56,6 +56,7 @@ struct Variable {
   std::function<void(const Slice&, std::span<double>)> read;
   /// The same values without widening. Set only where they are stored as unpacked float32.
   std::function<void(const Slice&, std::span<float>)> read_floats;
+  bool reads_parts = false;  // whether a range of cells costs no more to read than its share
   /// Set only where the files lack some combinations of time, level and member. Those read as NaN.
   std::function<bool(const Slice&)> holds;
 };

@@ -109,6 +109,7 @@ class Joined {
     for (const Piece& piece : pieces_) {
       joined.storage = std::max(joined.storage, piece.variable.storage);
       joined.quantum = std::max(joined.quantum, piece.variable.quantum);
+      joined.reads_parts = joined.reads_parts && piece.variable.reads_parts;
       if (!piece.variable.read_floats) joined.read_floats = nullptr;
       if (joined.grid->weight_source.empty() ||
           (!piece.variable.grid->weight_source.empty() && joined.grid->weight_source == "coordinates"))
@@ -193,8 +194,8 @@ class Joined {
     reject(
         again.file,
         fmt::format("it has a duplicate time: {} at {} {}", again.variable.name, describe(step), elsewhere),
-        "Leave one of them out. Forecasts need their start (forecast_reference_time), and members their "
-        "number");
+        "Leave one of them out. A directory is one run: give separate runs as DIR/*.nc. Forecasts need "
+        "their start (forecast_reference_time)");
   }
 
   Pieces pieces_;

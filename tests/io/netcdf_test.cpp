@@ -145,6 +145,7 @@ TEST_CASE("a lone record variable of odd size has no padding") {
   const std::string path = scratch.netcdf(
       "x.nc", cdl("time = UNLIMITED; x = 3;", "short t(time, x);", "t = 1, 2, 3, 4, 5, 6;"), "nc3");
   CHECK(field(named(open_dataset({path}), "t"), {1}) == Values{4, 5, 6});
+  CHECK(named(open_dataset({path}), "t").reads_parts);
 }
 
 TEST_CASE("levels last are read in blocks where they exceed the cache's share") {
@@ -161,6 +162,7 @@ TEST_CASE("levels last are read in blocks where they exceed the cache's share") 
     file.close();
   }
   const Variable theta = named(open_dataset({scratch / "x.nc"}), "theta");
+  CHECK_FALSE(theta.reads_parts);
   for (const std::size_t level : {0, 30, 31, 60}) {
     Values expected(cells);
     for (std::size_t cell = 0; cell < cells; ++cell)

@@ -62,13 +62,15 @@ void FieldReader::read(const Extents& position, std::size_t first_cell, std::spa
   unpacking_.unpack_in_place(values);
 }
 
+bool FieldReader::stands_alone() const {
+  return volume(block_) == cells_ && std::is_sorted(horizontal_.begin(), horizontal_.end());
+}
+
 void FieldReader::read_stored(const Extents& position, std::size_t first_cell, std::size_t count,
                               std::byte* out) const {
   ensure(first_cell + count <= cells_, "a read lies within its field");
   if (count == 0) return;
-  const bool stands_alone =
-      volume(block_) == cells_ && std::is_sorted(horizontal_.begin(), horizontal_.end());
-  if (stands_alone && (!is_chunked_ || count == cells_)) return read_rows(position, first_cell, count, out);
+  if (stands_alone() && (!is_chunked_ || count == cells_)) return read_rows(position, first_cell, count, out);
   read_from_block(position, first_cell, count, out);
 }
 

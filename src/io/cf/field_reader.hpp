@@ -21,12 +21,16 @@ class FieldReader {
 
   [[nodiscard]] const Unpacking& unpacking() const { return unpacking_; }
 
+  /// Whether a part of a field can be had without reading more.
+  [[nodiscard]] bool reads_parts() const { return stands_alone() && !is_chunked_; }
+
   /// `position` has an index for each of the array's axes, and 0 for the horizontal ones.
   void read(const Extents& position, std::size_t first_cell, std::span<double> values) const;
   void read(const Extents& position, std::size_t first_cell, std::span<float> values) const;
 
  private:
   struct Block;
+  [[nodiscard]] bool stands_alone() const;
   void read_stored(const Extents& position, std::size_t first_cell, std::size_t count, std::byte* out) const;
   void read_rows(const Extents& position, std::size_t first_cell, std::size_t count, std::byte* out) const;
   void read_from_block(const Extents& position, std::size_t first_cell, std::size_t count,

@@ -186,6 +186,7 @@ class Interpreter {
     };
     variable.storage = reader->unpacking().storage();
     variable.quantum = reader->unpacking().quantum();
+    variable.reads_parts = reader->reads_parts();
     variable.read = read;
     if (reader->unpacking().keeps_floats()) variable.read_floats = read;
   }

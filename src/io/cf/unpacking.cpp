@@ -71,7 +71,12 @@ template <bool swapped>
 void mask_floats(std::span<float> values, MissingTest<float> masked) {
   vectorised([values, masked] {
     const MissingTest<float> test = masked;
-    for (float& value : values) value = test(load_stored<float, swapped>(&value));
+    // A vector store that straddles two cache lines costs double, so the ragged start goes first.
+    const std::size_t ragged =
+        std::min(values.size(), -reinterpret_cast<std::uintptr_t>(values.data()) % 64 / sizeof(float));
+    for (const std::span<float> part : {values.first(ragged), values.subspan(ragged)}) {
+      for (float& value : part) value = test(load_stored<float, swapped>(&value));
+    }
   });
 }
 

@@ -68,11 +68,9 @@ std::string store_element(double value, Element type, bool big_endian) {
   std::string bytes = with_element_type(type, [&]<class T>(T stored) {
     if constexpr (std::is_same_v<T, Half>) {
       stored.bits = value == 0 ? 0 : 0x7e00;  // any other fill is missing, which NaN says as well
-    } else if constexpr (std::is_floating_point_v<T>) {
-      stored = static_cast<T>(value);
-    } else if (value >= static_cast<double>(std::numeric_limits<T>::max())) {
+    } else if (std::is_integral_v<T> && value >= static_cast<double>(std::numeric_limits<T>::max())) {
       stored = std::numeric_limits<T>::max();
-    } else if (value >= static_cast<double>(std::numeric_limits<T>::min())) {
+    } else if (std::is_floating_point_v<T> || value >= static_cast<double>(std::numeric_limits<T>::min())) {
       stored = static_cast<T>(value);
     }
     return std::string(reinterpret_cast<const char*>(&stored), sizeof stored);
