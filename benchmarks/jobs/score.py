@@ -12,7 +12,7 @@ import numpy.typing as npt
 
 from benchmarks.harness import Bench, Command, Row, job, require
 
-LEAD_HOURS = [6, 12, 18, 24]  # with daily starts, so that no field of the truth serves twice
+LEAD_HOURS = [6, 12, 18, 24]
 LATITUDES = np.linspace(90, -90, 721)
 LONGITUDES = np.linspace(0, 360, 1440, endpoint=False)
 TIME_UNITS = "hours since 2025-01-01"
@@ -41,23 +41,24 @@ def noise(random: np.random.Generator, size: float) -> npt.NDArray[np.float32]:
     return (random.random(CLIMATE.shape, dtype=np.float32) - np.float32(0.5)) * np.float32(size)
 
 
-def write_campaign(folder: Path, *, starts: int) -> None:
+def write_campaign(folder: Path, *, starts: int, every_hours: int) -> None:
     random = np.random.default_rng(1)
     with create(folder / "climatology.nc") as file:
         file["z"][:] = CLIMATE
-    with create(folder / "truth.nc", time=(TIME_UNITS, 6 * np.arange(4 * starts + 1))) as truth:
-        truth["z"][0] = CLIMATE + noise(random, 2000)
-        for start in range(starts):
-            path = folder / f"forecast{start:03}.nc"
-            with create(path, time=(TIME_UNITS, 24 * start), step=("hours", LEAD_HOURS)) as forecast:
+    times = np.arange(0, (starts - 1) * every_hours + LEAD_HOURS[-1] + 1, 6)
+    with create(folder / "truth.nc", time=(TIME_UNITS, times)) as truth:
+        for index in range(len(times)):
+            truth["z"][index] = CLIMATE + noise(random, 2000)
+        for start in range(0, starts * every_hours, every_hours):
+            path = folder / f"forecast{start:05}.nc"
+            with create(path, time=(TIME_UNITS, start), step=("hours", LEAD_HOURS)) as forecast:
                 for step, hours in enumerate(LEAD_HOURS):
-                    weather = CLIMATE + noise(random, 2000)
-                    truth["z"][4 * start + step + 1] = weather
-                    forecast["z"][step] = weather + noise(random, 50 * hours)
+                    forecast["z"][step] = truth["z"][(start + hours) // 6] + noise(random, 50 * hours)
 
 
-def campaign(bench: Bench, starts: int) -> tuple[Path, Path, list[Path]]:
-    folder = bench.inputs(f"score-{starts}", partial(write_campaign, starts=starts))
+def campaign(bench: Bench, starts: int, every_hours: int) -> tuple[Path, Path, list[Path]]:
+    write = partial(write_campaign, starts=starts, every_hours=every_hours)
+    folder = bench.inputs(f"score-{starts}x{every_hours}h", write)
     return folder / "truth.nc", folder / "climatology.nc", sorted(folder.glob("forecast*.nc"))
 
 
@@ -75,7 +76,7 @@ def difference(ours: str, theirs: str) -> float:
 
 @job("score")
 def score(bench: Bench) -> Iterator[Row]:
-    truth, climatology, forecasts = campaign(bench, 50)
+    truth, climatology, forecasts = campaign(bench, 50, every_hours=24)  # no field of the truth serves twice
     command = score_command(bench, truth, climatology, forecasts)
     script = Path(__file__).parents[1] / "scoring" / "xarray_scores.py"
     one, ten, theirs = bench.measure(
@@ -96,8 +97,8 @@ def score(bench: Bench) -> Iterator[Row]:
 
 @job("score-growth", default=False)
 def score_growth(bench: Bench) -> Iterator[Row]:
-    """Needs 17 GB of disk and of page cache."""
-    truth, climatology, forecasts = campaign(bench, 500)
+    """Needs 11 GB of disk and of page cache."""
+    truth, climatology, forecasts = campaign(bench, 500, every_hours=6)
     few, many = bench.measure(*(score_command(bench, truth, climatology, forecasts[:n]) for n in (50, 500)))
     note = f"{many.seconds / few.seconds:.1f} times as long as 200 fields, which take {few.peak_mb:.0f} MB"
     yield Row("`score`, 2000 fields at 0.25 degrees", many, note=note)

@@ -10,31 +10,12 @@
 #include <vector>
 
 #include "compute/cells/cell_counter.hpp"
+#include "compute/sorting_network.hpp"
 
 // Sorts the members of neighbouring cells side by side, a cell to a vector lane.
 namespace ensign {
 
 inline constexpr std::size_t sort_lanes = 16;
-
-struct Comparator {
-  std::uint16_t low;
-  std::uint16_t high;
-};
-
-/// Batcher's merge exchange, Algorithm 5.2.2M of Knuth: the same comparisons whatever the values.
-inline std::vector<Comparator> sorting_network(std::size_t count) {
-  std::vector<Comparator> network;
-  const std::size_t half = std::bit_ceil(count) / 2;
-  for (std::size_t p = half; p > 0; p /= 2) {
-    for (std::size_t q = half, r = 0, distance = p; distance > 0; distance = q - p, q /= 2, r = p) {
-      for (std::size_t low = 0; low + distance < count; ++low) {
-        if ((low & p) == r)
-          network.push_back({static_cast<std::uint16_t>(low), static_cast<std::uint16_t>(low + distance)});
-      }
-    }
-  }
-  return network;
-}
 
 /// Three counts of members in one word, so that one addition advances them all.
 namespace tally {

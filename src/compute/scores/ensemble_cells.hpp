@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include "compute/scores/field_view.hpp"
 
@@ -19,14 +18,5 @@ struct EnsembleCell {
 
 /// Scores at least two members in every cell, in threads.
 void score_ensemble_cpu(std::span<const FieldView> members, FieldView truth, std::span<EnsembleCell> cells);
-
-/// Two places whose values a sorting network puts in order.
-struct Comparator {
-  std::uint32_t low;
-  std::uint32_t high;
-};
-
-/// Batcher's odd-even merge sort. Its steps don't depend on the values, so many cells take them at once.
-std::vector<Comparator> sorting_network(std::size_t count);
 
 }  // namespace ensign

@@ -29,21 +29,6 @@ void widen(FieldView field, std::size_t first, std::size_t count, double* values
 
 }  // namespace
 
-std::vector<Comparator> sorting_network(std::size_t count) {
-  std::vector<Comparator> network;
-  for (std::size_t sorted = 1; sorted < count; sorted *= 2) {
-    for (std::size_t gap = sorted; gap > 0; gap /= 2) {
-      for (std::size_t first = gap % sorted; first + gap < count; first += 2 * gap) {
-        for (std::size_t low = first; low < first + gap && low + gap < count; ++low) {
-          if (low / (2 * sorted) != (low + gap) / (2 * sorted)) continue;
-          network.push_back({std::uint32_t(low), std::uint32_t(low + gap)});
-        }
-      }
-    }
-  }
-  return network;
-}
-
 void score_ensemble_cpu(std::span<const FieldView> members, FieldView truth, std::span<EnsembleCell> cells) {
   const std::vector<Comparator> network = sorting_network(members.size());
   parallel_for((cells.size() + cells_per_task - 1) / cells_per_task, [&](std::size_t task) {

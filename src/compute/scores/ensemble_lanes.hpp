@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "compute/scores/ensemble_cells.hpp"
+#include "compute/sorting_network.hpp"
 
 #ifdef __CUDACC__
 #define ENSIGN_ON_DEVICE __device__
