@@ -53,9 +53,11 @@ def read_members(folder: Path, ensemble: str, count: int, rows: int) -> NDArray[
 
 
 def time_scipy(folder: Path, cores: int, repeats: int) -> Timing:
-    """One subsample's candidate against its reference, on all cores, with the values already in memory."""
-    first, second = (read_members(folder, name, SUBSAMPLE_SIZE, SIDE) for name in ("reference", "candidate"))
-    pieces = [np.array_split(members, 100) for members in (first, second)]
+    """One subsample's two tests, of the control and the candidate, on all cores and from memory."""
+    reference, control, candidate = (
+        np.array_split(read_members(folder, name, SUBSAMPLE_SIZE, SIDE), 100) for name in ENSEMBLES
+    )
+    pieces = (reference + reference, control + candidate)
     timings = []
     for _ in range(repeats):
         began, cpu_began = time.perf_counter(), time.process_time()
@@ -82,7 +84,7 @@ def compare(bench: Bench) -> Iterator[Row]:
 
     (ours,) = bench.measure(command, statuses=(1,))
     theirs = time_scipy(folder, bench.cores, bench.repeats).scaled(SUBSAMPLES)
-    note = "SciPy: one subsample times 100, without the control, the permutations or reading"
+    note = "SciPy: one subsample times 100, without the permutations or reading"
     yield Row("`compare`, CPU", ours, "SciPy", theirs, target=100, note=note)
 
 

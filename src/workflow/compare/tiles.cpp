@@ -42,7 +42,11 @@ std::vector<TileRange> cut_into_tiles(const Comparison& comparison, std::size_t 
              fmt::format("{} bytes cannot hold a tile of {}", memory, counted(comparison.runs.size(), "run")),
              fmt::format("Give at least {}M", cell_bytes * least_cells / 1'000'000 + 1));
     }
-    const std::size_t most = std::min(memory / cell_bytes, fair_share);
+    // Fresh memory is slow to touch, so tiles are only large where small ones would read a chunk twice.
+    constexpr std::size_t ample_cells = 65536;
+    const bool reads_parts = std::ranges::all_of(variable.by_run, &Variable::reads_parts);
+    const std::size_t most =
+        std::min({memory / cell_bytes, fair_share, reads_parts ? ample_cells : fair_share});
     // Whole levels where they fit, since files are chunked by them; otherwise equal parts of a level.
     const std::size_t level = variable.first().grid->cells;
     const std::size_t stretch = std::max(level, most / level * level);
