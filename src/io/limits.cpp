@@ -1,5 +1,7 @@
 #include "io/limits.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "core/error.hpp"
@@ -20,6 +22,21 @@ std::size_t checked_size(std::span<const std::size_t> lengths, std::size_t most,
            "The header is probably damaged: write or download the file again");
   }
   return product;
+}
+
+void require_readable_grid(std::span<const std::size_t> shape, std::string_view where,
+                           std::string_view what) {
+  const std::size_t cells = checked_size(shape, most_cells, where, what);
+  const double needed = 3 * sizeof(double) * static_cast<double>(cells);
+  const double memory =
+      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  if (memory > 0 && needed > memory) {
+    reject(where,
+           fmt::format(
+               "{} claims {} cells, which need {:.0f} GB of memory, above this machine's limit of {:.0f} GB",
+               what, cells, needed / 1e9, memory / 1e9),
+           "If that size is right, use a larger machine. If not, write or download the file again");
+  }
 }
 
 }  // namespace ensign

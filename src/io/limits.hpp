@@ -24,4 +24,7 @@ constexpr std::size_t most_dimensions = 32;
 std::size_t checked_size(std::span<const std::size_t> lengths, std::size_t most, std::string_view where,
                          std::string_view what);
 
+/// Rejects a grid above `most_cells`, or one whose weights and one field would not fit in this machine.
+void require_readable_grid(std::span<const std::size_t> shape, std::string_view where, std::string_view what);
+
 }  // namespace ensign

@@ -223,8 +223,8 @@ void GridFinder::find_area(const RawArray& array, GridSources& sources) const {
 
 std::shared_ptr<const Grid> read_grid(Catalogue& catalogue, const GridSources& sources) {
   GridParts parts{.shape = catalogue.lengths(sources.dimensions)};
-  checked_size(parts.shape, most_cells, catalogue.file().name,
-               "the grid along " + join(sources.dimensions, " and "));
+  require_readable_grid(parts.shape, catalogue.file().name,
+                        "the grid along " + join(sources.dimensions, " and "));
   const auto within = [&](const RawArray& array) {
     Names dimensions = sources.dimensions;
     std::erase_if(dimensions, [&](const std::string& name) { return !contains(array.dimensions, name); });

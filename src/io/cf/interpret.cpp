@@ -149,8 +149,9 @@ class Interpreter {
     Extents horizontal = left.take(grid.dimensions);
     const TimeSources time = time_finder_.sources_for(array, left.names());
     address.time = left.take(time.dimensions);
-    address.versions =
-        left.take(left.where([](const std::string& name) { return plain_name(name) == "expver"; }));
+    address.versions = left.take(left.where([&](const std::string& name) {
+      return plain_name(name) == "expver" && catalogue_.length(name) <= 8;
+    }));
     const Names members =
         left.where([&](const std::string& name) { return is_member_dimension(catalogue_, name); });
     address.member = left.take(members);

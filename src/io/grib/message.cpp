@@ -74,7 +74,7 @@ std::optional<double> GribMessage::real(const char* key) const {
 
 std::size_t GribMessage::size() const {
   const auto claimed = static_cast<std::size_t>(integer("numberOfDataPoints").value_or(0));
-  checked_size(std::array{claimed}, most_cells, file_.name(), "a GRIB field");
+  require_readable_grid(std::array{claimed}, file_.name(), "a GRIB field");
   std::size_t stored = 0;
   if (codes_get_size(handle_, "values", &stored) != 0 || stored != claimed || stored == 0) {
     fail(fmt::format("has {} values for {} points", stored, claimed));

@@ -88,7 +88,9 @@ class ZarrArrayParser {
     made_.array.attributes = zarr_attributes(member_or_null(node, "attributes"));
     const json& grid = node.at("chunk_grid");
     if (extension_name(grid) != "regular") {
-      reject(store_, fmt::format("{} has an irregular chunk grid", made_.array.name),
+      reject(store_,
+             fmt::format("{} has a chunk grid of kind '{}', not 'regular'", made_.array.name,
+                         extension_name(grid)),
              "Rewrite it with regular chunks");
     }
     set_shape(node.at("shape"), grid.at("configuration").at("chunk_shape"),

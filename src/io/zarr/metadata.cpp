@@ -123,7 +123,10 @@ class ZarrWalker {
   void read_version_3(const nlohmann::json& root) {
     found_.version = 3;
     if (root.at("zarr_format") != 3) {
-      reject(name_, "it is of a newer Zarr format than 3", "Rewrite it as version 2 or 3");
+      reject(name_,
+             fmt::format("its zarr_format is {}, and ensign reads up to 3",
+                         root.at("zarr_format").dump().substr(0, 20)),
+             "Rewrite it as version 2 or 3");
     }
     found_.attributes = zarr_attributes(root.value("attributes", nlohmann::json()));
     if (!root.contains("consolidated_metadata") || root.at("consolidated_metadata").is_null()) {
