@@ -19,10 +19,12 @@ dependencies:
   - libcurl
   - libdeflate
   - libnetcdf
+  - lz4-c
   - netcdf-cxx4
   - lz4-c
   - nlohmann_json
   - tomlplusplus
   - xxhash
   - zlib
+  - zstd
   - zstd

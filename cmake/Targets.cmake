@@ -2,6 +2,12 @@
 function(ensign_configure target)
   # Implicit fused multiply-adds would make results depend on the instruction set.
   set(options -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12"
+     AND CMAKE_CXX_FLAGS_${type} MATCHES "-O[23]")
+    # When it optimises fully, GCC 12 reports an overlap in every "text" + std::string.
+    list(APPEND options -Wno-restrict)
+  endif()
   if(ENSIGN_WERROR)
     list(APPEND options -Werror)
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
