@@ -56,7 +56,7 @@ def write_campaign(folder: Path, *, starts: int, every_hours: int) -> None:
                     forecast["z"][step] = truth["z"][(start + hours) // 6] + noise(random, 50 * hours)
 
 
-def campaign(bench: Bench, starts: int, every_hours: int) -> tuple[Path, Path, list[Path]]:
+def campaign(bench: Bench, starts: int, every_hours: int = 24) -> tuple[Path, Path, list[Path]]:
     write = partial(write_campaign, starts=starts, every_hours=every_hours)
     folder = bench.inputs(f"score-{starts}x{every_hours}h", write)
     return folder / "truth.nc", folder / "climatology.nc", sorted(folder.glob("forecast*.nc"))
