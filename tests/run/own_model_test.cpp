@@ -19,6 +19,6 @@ TEST_CASE("the commands of docs/own-model.md do what it says") {
   const auto ran = scratch.shell(script);
   INFO(ran.err);
   CHECK(ran.status == 0);
-  CHECK_THAT(ran.out, Says("consistent") && Says("canary caught") && Says("executable checksum") &&
+  CHECK_THAT(ran.out, Says("consistent") && Says("pass (caught)") && Says("executable checksum") &&
                           Says("exit status 1\n"));
 }

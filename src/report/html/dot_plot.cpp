@@ -10,6 +10,9 @@
 namespace ensign::html {
 namespace {
 
+/// Each series has a lane of its own in a row.
+constexpr double lane_height = 4.5;
+
 /// Linear, or linear up to `knee` on both sides of zero and logarithmic beyond.
 class ShiftAxis {
  public:
@@ -82,8 +85,8 @@ std::string draw_row(const DotPlot& plot, std::size_t row, const ShiftAxis& x, d
   std::string drawing;
   for (std::size_t series = 0; series < plot.series.size(); ++series) {
     if (row >= plot.series[series].values.size()) continue;
-    const double y =
-        middle + 8 * (static_cast<double>(series) - static_cast<double>(plot.series.size() - 1) / 2);
+    const double y = middle + lane_height * (static_cast<double>(series) -
+                                             static_cast<double>(plot.series.size() - 1) / 2);
     for (const double value : plot.series[series].values[row]) {
       if (std::isnan(value)) continue;
       const std::string tip =
@@ -105,7 +108,7 @@ std::string draw(const DotPlot& plot) {
   }
   const double left = 26 + 7.6 * static_cast<double>(name_width);
   const double right = full_width - 26;
-  const double pitch = 11 + 8 * static_cast<double>(std::max<std::size_t>(plot.series.size(), 1));
+  const double pitch = 15 + lane_height * static_cast<double>(std::max<std::size_t>(plot.series.size(), 1));
   const double bottom = 6 + pitch * static_cast<double>(plot.rows.size());
   const ShiftAxis x(plot, left, right);
 
