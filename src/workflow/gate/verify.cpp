@@ -125,9 +125,11 @@ void judge_times(const Config& config, Verification& verification) {
   for (auto& result : verification.builds) {
     if (result.seconds.empty() || result.role != Role::candidate) continue;
     const auto& build = config.build(result.name);
+    const auto& baseline = verification.reference_times.seconds;
+    // Set against its own runs, a build could never be too slow.
+    const auto others = result.seconds == baseline ? std::vector<double>{} : baseline;
     const auto& times = result.times.emplace(
-        judge_run_times({result.name, result.seconds, build.max_slowdown, build.deadline_s},
-                        verification.reference_times.seconds));
+        judge_run_times({result.name, result.seconds, build.max_slowdown, build.deadline_s}, others));
     if (times.verdict() == Verdict::fail) result.conclude(fail, "too slow", times.reason());
     if (times.verdict() == Verdict::error)
       result.conclude(error, "run times too noisy to judge", times.reason());

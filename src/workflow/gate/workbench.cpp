@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "compute/parallel.hpp"
 #include "core/checksum.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -35,6 +36,20 @@ std::string reduction_key(const std::vector<Selection>& selections, const std::f
                        join(selection.times, ","));
   }
   return key;
+}
+
+/// Members that crowd a node are slower than a candidate's few runs, which would flatter the candidate.
+Config with_equal_crowding(Config config) {
+  const auto has_gate = [](const BuildConfig& build) { return build.max_slowdown.has_value(); };
+  if (std::none_of(config.builds.begin(), config.builds.end(), has_gate)) return config;
+  for (auto& build : config.builds) {
+    auto& run = build.run;
+    const bool shares_cores = !run.on_slurm && !run.requires_cuda && run.prefix.empty();
+    if (run.name != config.reference.build || !shares_cores) continue;
+    const auto cores = static_cast<std::size_t>(thread_count());
+    run.jobs = std::min(run.jobs.value_or(config.run.jobs.value_or(cores)), config.test.runs);
+  }
+  return config;
 }
 
 /// Spares the node-hours of a batch that is bound to be of no use.
@@ -82,7 +97,9 @@ bool RunFailure::is_models_fault() const {
 }
 
 Workbench::Workbench(Config config)
-    : config_(std::move(config)), runner_(config_.run), selections_{selection_for(config_.test.features)} {
+    : config_(with_equal_crowding(std::move(config))),
+      runner_(config_.run),
+      selections_{selection_for(config_.test.features)} {
   selections_[0].checksums = true;
   if (config_.scoring) check_rule(config_.scoring->rule);
   if (uses_tolerance()) selections_.push_back(tolerance_selection_for(config_.test.features));
