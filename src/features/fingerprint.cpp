@@ -31,6 +31,10 @@ auto degrees_from(double meridian) {
   };
 }
 
+bool has_positions(const GridFingerprint& grid) {
+  return grid.projections[0] != 0 || grid.projections[1] != 0 || grid.projections[2] != 0;
+}
+
 }  // namespace
 
 GridFingerprint fingerprint(const Grid& grid) {
@@ -51,6 +55,10 @@ GridFingerprint fingerprint(const Grid& grid) {
 std::string grid_difference(const GridFingerprint& grid, const GridFingerprint& expected) {
   if (grid.cells != expected.cells || grid.rows != expected.rows) {
     return fmt::format("is {}, not {}", grid.description, expected.description);
+  }
+  if (has_positions(grid) != has_positions(expected)) {
+    return has_positions(grid) ? "has latitudes and longitudes, where the other was read without (--grid)"
+                               : "has no latitudes and longitudes, where the other has them (--grid)";
   }
   const auto differs = [&](std::size_t part, double tolerance) {
     return std::abs(grid.projections.at(part) - expected.projections.at(part)) > tolerance;

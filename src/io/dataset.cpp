@@ -96,11 +96,14 @@ Dataset open_dataset(const std::vector<std::string>& paths, const OpenOptions& o
   Dataset dataset{.name = is_url(paths.front()) ? files.front().name : paths.front()};
   if (paths.size() > 1) dataset.name += fmt::format(" and {} more", paths.size() - 1);
   describe_files(files, dataset);
+  std::optional<FileContents> grid_file;
+  if (!options.grid_file.empty()) {
+    grid_file = open_contents(options.grid_file.string());
+    for (const FileContents& file : files) check_grid_identity(*grid_file, file);
+  }
   join_files(std::move(files), dataset);
   require_fields(dataset);
-  if (!options.grid_file.empty()) {
-    apply_grid_file(open_contents(options.grid_file.string()), options.grid_file_is_shared, dataset);
-  }
+  if (grid_file) apply_grid_file(*grid_file, options.grid_file_is_shared, dataset);
   drop_repeats(dataset.notes, std::identity());
   return dataset;
 }

@@ -27,6 +27,7 @@ struct FileContents {
   std::vector<std::shared_ptr<const Grid>> grids;  // also those that no field lies on
   std::optional<DateTime> epoch;                   // from which its times are counted
   bool is_era5 = false;
+  std::string grid_id;  // ICON's uuidOfHGrid, as bare hexadecimal digits; empty if unknown
 };
 
 constexpr const char* era5t_note =

@@ -56,6 +56,19 @@ GridPointer completed(const Grid& own, const std::vector<GridPointer>& offers) {
 
 }  // namespace
 
+void check_grid_identity(const FileContents& grid_file, const FileContents& file) {
+  if (grid_file.grid_id.empty() || file.grid_id.empty() || grid_file.grid_id == file.grid_id) return;
+  // Where a file has positions of its own, those are compared.
+  const auto is_taken_on_trust = [&](const GridPointer& own) {
+    return !own->has_positions() && completed(*own, grid_file.grids) != nullptr;
+  };
+  if (std::none_of(file.grids.begin(), file.grids.end(), is_taken_on_trust)) return;
+  reject(grid_file.name,
+         fmt::format("its uuidOfHGrid is {}, but {} was written on the grid {}", grid_file.grid_id, file.name,
+                     file.grid_id),
+         "Give the grid file that the model ran on");
+}
+
 void apply_grid_file(const FileContents& grid_file, bool is_shared, Dataset& dataset) {
   std::map<GridPointer, GridPointer> replacements;
   std::vector<std::string> unmatched;

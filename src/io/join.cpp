@@ -56,7 +56,11 @@ void require_alike(const PieceInFile& first, const PieceInFile& other) {
            fmt::format("{} has another {} here ({}) than in {} ({})", a.name, what, here, first.file, there),
            "Give only files that belong together, or convert them to one form");
   };
-  if (a.grid != b.grid && !lie_alike(*a.grid, *b.grid)) refuse("grid", describe(*b.grid), describe(*a.grid));
+  if (a.grid != b.grid && !lie_alike(*a.grid, *b.grid)) {
+    const std::string here = describe(*b.grid);
+    const std::string there = describe(*a.grid);
+    refuse("grid", here == there ? "other latitudes or longitudes, or in another order" : here, there);
+  }
   const std::optional<Conversion> conversion = find_conversion(a.units, b.units);
   if (!conversion || !conversion->words.empty()) refuse("unit", b.units, a.units);
   const auto modern = [](Calendar calendar) {

@@ -85,6 +85,9 @@ TEST_CASE("a grid is known again through float rounding, and told from a shifted
   CHECK(conform(reduced(small_run(plain_values, "-60.099998, 0, 60.099998")), layout, "ref").faults.empty());
   CHECK_THROWS_WITH(conform(reduced(small_run(plain_values, "-60.2, 0, 60.2")), layout, "ref"),
                     Says("another grid"));
+  GridFingerprint bare = layout.fields.front().grid;
+  bare.projections = {};
+  CHECK_THAT(grid_difference(bare, layout.fields.front().grid), Says("has no latitudes and longitudes"));
 }
 
 TEST_CASE("a mask of the same size in another place is a fault") {

@@ -89,6 +89,17 @@ TEST_CASE("starts by leads are flattened, whichever is outermost") {
   CHECK(field(z, {2, 0, 0}) == Values{0});
 }
 
+TEST_CASE("dates as text beside a lead axis are starts") {
+  const Scratch scratch;
+  const Variable z =
+      named(open_point(scratch, "time = 2; step = 2;",
+                       "string time(time); int step(step); step:units = \"hours\"; "
+                       "float z(time, step, lat, lon); :_Format = \"netCDF-4\";",
+                       R"(time = "2020-01-01 00:00:00", "2020-01-05 00:00:00"; step = 6, 24;)"),
+            "z");
+  CHECK(z.times.at(3) == TimeStep{DateTime{2020, 1, 6}, DateTime{2020, 1, 5}, hours(24)});
+}
+
 TEST_CASE("one forecast reads alike in each of its layouts") {
   const Scratch scratch;
   const TimeStep expected{DateTime{2020, 1, 2, 6}, DateTime{2020, 1, 1, 6}, hours(24)};
@@ -257,7 +268,7 @@ TEST_CASE("files that don't belong together are refused") {
       cdl("lat = 1; lon = 1; time = 1;",
           time_in_hours + "double lat(lat); double lon(lon); float t(time, lat, lon); t:units = \"K\";",
           "time = 6; lat = 1; lon = 0;"));
-  CHECK_THAT(refusal({kelvin, moved}), Says("another grid"));
+  CHECK_THAT(refusal({kelvin, moved}), Says("another grid") && Says("other latitudes or longitudes"));
   const std::string timeless = point_file(scratch, "f.nc", "", "float t(lat, lon);", "");
   CHECK_THAT(refusal({timeless, point_file(scratch, "g.nc", "", "float t(lat, lon);", "")}),
              Says("no time to tell them apart"));

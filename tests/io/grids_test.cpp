@@ -111,6 +111,22 @@ TEST_CASE("ICON output gets its positions and areas from the grid file") {
   CHECK(temp.times[1].valid == DateTime{2020, 3, 1, 1});
 }
 
+TEST_CASE("a grid file of the right size but another uuidOfHGrid is refused") {
+  const Scratch scratch;
+  const auto output_on = [&](const std::string& uuid) {
+    return scratch.netcdf("icon.nc",
+                          cdl("ncells = 2;", "float temp(ncells); :uuidOfHGrid = \"" + uuid + "\";", ""));
+  };
+  const std::string grid = scratch.netcdf(
+      "grid.nc", cdl("cell = 2;", R"(double clon(cell), clat(cell), cell_area(cell); :uuidOfHGrid = "ab-12";
+                                     cell_area:coordinates = "clon clat";)",
+                     "clon = 0, 3; clat = 1, 0; cell_area = 3, 1;"));
+  CHECK_THAT(refusal({output_on("ab-13")}, {grid}),
+             Says("grid.nc: its uuidOfHGrid is ab12") && Says("icon.nc"));
+  CHECK(refusal({output_on("AB12")}, {grid}) == "accepted");
+  CHECK(refusal({output_on("00-00")}, {grid}) == "accepted");
+}
+
 TEST_CASE("MPAS has levels last, dates as text and three kinds of weight") {
   const Scratch scratch;
   const Dataset dataset = open_cdl(

@@ -83,6 +83,15 @@ class Unassigned {
   std::vector<bool> taken_;
 };
 
+// Empty for the nil UUID, and for the raw bytes that old files hold.
+std::string bare_uuid(const std::string& text) {
+  std::string digits = lowercase(trimmed(text));
+  std::erase(digits, '-');
+  const bool is_known = digits.find_first_not_of("0123456789abcdef") == std::string::npos &&
+                        digits.find_first_not_of('0') != std::string::npos;
+  return is_known ? digits : "";
+}
+
 class Interpreter {
  public:
   explicit Interpreter(const RawFile& file)
@@ -100,6 +109,7 @@ class Interpreter {
     for (std::size_t index = 0; index < pieces.size(); ++index)
       sort_out(catalogue_.file().arrays[index], pieces[index]);
     look_for_era5();
+    contents_.grid_id = bare_uuid(catalogue_.file().attributes.text("uuidOfHGrid"));
     contents_.notes = catalogue_.notes();
     return std::move(contents_);
   }
@@ -233,6 +243,12 @@ class Interpreter {
 }  // namespace
 
 FileContents interpret(const RawFile& file) {
+  const std::vector<double> version = file.attributes.numbers("format_version");
+  if (file.attributes.text("ensign_format") == "climatology" && !version.empty() && version.front() > 1) {
+    reject(file.name,
+           fmt::format("this climatology has format version {:g}, and this ensign reads 1", version.front()),
+           "Use the ensign that wrote it, or a newer one");
+  }
   return Interpreter(file).run();
 }
 

@@ -36,11 +36,7 @@ std::string guessed_pressure_unit(const RawArray& array, const std::vector<doubl
   const auto [least, most] = std::minmax_element(values.begin(), values.end());
   const bool are_round = std::all_of(values.begin(), values.end(),
                                      [](double value) { return value < 10 || std::fmod(value, 5) == 0; });
-  const bool is_model_level =
-      lowercase(array.attributes.text("long_name")).find("model") != std::string::npos;
-  if (!is_level_name(array.name) || is_model_level || !are_round || *least <= 0 || *most < 50 ||
-      *most > 110000)
-    return {};
+  if (!is_level_name(array.name) || !are_round || *least <= 0 || *most < 50 || *most > 110000) return {};
   return *most > 1100 ? "Pa" : "hPa";
 }
 
@@ -49,7 +45,9 @@ Levels levels_in(Catalogue& catalogue, const RawArray& array, std::vector<double
   // CAM labels its hybrid levels in hPa, but they are no surfaces of one pressure.
   const std::string kind =
       lowercase(array.attributes.text("standard_name") + array.attributes.text("long_name"));
-  if (kind.find("hybrid") != std::string::npos || array.attributes.find("formula_terms") != nullptr) {
+  const bool counts_model_levels = levels.units.empty() && kind.find("model") != std::string::npos;
+  if (counts_model_levels || kind.find("hybrid") != std::string::npos ||
+      array.attributes.find("formula_terms") != nullptr) {
     levels.units = "model level";
     return levels;
   }

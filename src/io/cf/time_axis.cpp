@@ -35,7 +35,12 @@ class TimeAxisReader {
 
   TimeAxis read() {
     if (sources_.is_climatology) {
-      for (const std::string& dimension : sources_.dimensions) read_climatology(dimension);
+      for (const std::string& dimension : sources_.dimensions)
+        read_climatology(climatology_unit(dimension), catalogue_.coordinate(dimension), {dimension});
+      for (const RawArray* label : sources_.labels) {
+        catalogue_.mark(label, "time");
+        read_climatology(climatology_unit(label->name), label, {});
+      }
     } else {
       read_dates();
     }
@@ -197,13 +202,11 @@ class TimeAxisReader {
     }
   }
 
-  void read_climatology(const std::string& dimension) {
-    const std::string unit = climatology_unit(dimension);
+  void read_climatology(const std::string& unit, const RawArray* stored, const Names& dimensions) {
     const int least = unit == "hour" || unit == "season" ? 0 : 1;
     const int most = unit == "hour" ? 24 : unit == "season" ? 3 : unit == "month" ? 12 : 366;
-    std::vector<double> values(catalogue_.length(dimension));
+    std::vector<double> values(volume(catalogue_.lengths(dimensions)));
     std::iota(values.begin(), values.end(), least);
-    const RawArray* stored = catalogue_.coordinate(dimension);
     if (stored != nullptr && is_numeric(stored->type)) {
       values = values_of(*stored);
       if (unit == "season" && values == std::vector<double>{1, 2, 3, 4}) values = {0, 1, 2, 3};
@@ -223,7 +226,7 @@ class TimeAxisReader {
       labels_are_partial_ = true;
       return;
     }
-    spread(std::vector<int>(values.begin(), values.end()), {dimension},
+    spread(std::vector<int>(values.begin(), values.end()), dimensions,
            unit == "hour"     ? &TimeStep::hour
            : unit == "season" ? &TimeStep::season
            : unit == "month"  ? &TimeStep::month

@@ -72,7 +72,10 @@ int rank_as_valid_time(const Catalogue& catalogue, const RawArray& array) {
 
 // WeatherBench 2 and cfgrib call the start `time`, and CF calls the valid time that.
 bool time_means_start(const RawArray& time, const RawArray& lead) {
-  if (is_one_of(plain_name(time.name), "valid_time datetime") || is_text(time)) return false;
+  if (is_one_of(plain_name(time.name), "valid_time datetime")) return false;
+  // WRF's `Times` and MPAS's `xtime` are valid times, beside any count of the time elapsed.
+  if (is_text(time) && plain_name(time.name) != "time" && lies_within(lead.dimensions, time.dimensions))
+    return false;
   if (lead.dimensions.empty()) return plain_name(lead.name) != "forecast_period";
   return !lies_within(lead.dimensions, time.dimensions);
 }
@@ -92,6 +95,18 @@ void choose_dates(const Catalogue& catalogue, std::vector<const RawArray*> dates
       time_means_start(*sources.valid, *sources.lead)) {
     std::swap(sources.start, sources.valid);
   }
+}
+
+// What xarray's .sel(month=7) leaves of a climatology's axis. An hour alone does not make one.
+std::vector<const RawArray*> climate_labels(std::vector<const RawArray*> listed, bool has_climate_axis) {
+  std::erase_if(listed, [](const RawArray* array) {
+    const std::string unit = climatology_unit(array->name);
+    const bool is_readable = is_numeric(array->type) || (is_text(*array) && unit == "season");
+    return unit.empty() || !is_readable || !value_dimensions(*array).empty();
+  });
+  const auto is_hour = [](const RawArray* array) { return climatology_unit(array->name) == "hour"; };
+  if (!has_climate_axis && std::all_of(listed.begin(), listed.end(), is_hour)) listed.clear();
+  return listed;
 }
 
 }  // namespace
@@ -139,7 +154,7 @@ TimeSources TimeFinder::sources_for(const RawArray& array, const Names& dimensio
     return !climatology_unit(dimension).empty();
   };
   if (!has_date_axis && std::any_of(dimensions.begin(), dimensions.end(), counts_climate)) {
-    sources = {.is_climatology = true};
+    sources = {.is_climatology = true, .labels = climate_labels(listed, true)};
     std::copy_if(dimensions.begin(), dimensions.end(), std::back_inserter(sources.dimensions),
                  counts_climate);
     return sources;
@@ -150,6 +165,10 @@ TimeSources TimeFinder::sources_for(const RawArray& array, const Names& dimensio
       is_time = is_time || (source != nullptr && contains(value_dimensions(*source), dimension));
     }
     if (is_time && !contains(sources.dimensions, dimension)) sources.dimensions.push_back(dimension);
+  }
+  if (sources == TimeSources{}) {
+    sources.labels = climate_labels(listed, false);
+    sources.is_climatology = !sources.labels.empty();
   }
   return sources;
 }

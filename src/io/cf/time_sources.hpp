@@ -15,6 +15,7 @@ struct TimeSources {
   const RawArray* lead = nullptr;
   const RawArray* start_hour = nullptr;  // grib_to_netcdf splits a start into its date and this
   bool is_climatology = false;           // then the dimensions' names say what they count
+  std::vector<const RawArray*> labels;   // of a climatology: scalars in place of such dimensions
 
   [[nodiscard]] std::array<const RawArray*, 4> arrays() const { return {valid, start, lead, start_hour}; }
   friend auto operator<=>(const TimeSources&, const TimeSources&) = default;  // NOLINT(modernize-use-nullptr)
