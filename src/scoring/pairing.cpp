@@ -7,10 +7,12 @@
 #include <map>
 #include <set>
 
+#include "core/text.hpp"
+
 namespace ensign {
 namespace {
 
-constexpr double same_coverage = 1e-9;
+constexpr double same_coverage = 1e-11;  // less than one polar cell at 0.25 degrees
 // Holes that follow the weather, such as levels below ground, differ a little between two forecasts.
 constexpr double similar_coverage = 0.01;
 
@@ -22,6 +24,11 @@ bool same_truth(const ErrorMoments& a, const ErrorMoments& b) {
          std::abs(a.truth_anomaly - b.truth_anomaly) <= 1e-5 * size;
 }
 
+std::size_t member_count(const Series& series) {
+  const std::size_t ranks = series.starts.empty() ? 0 : series.starts.front().ensemble.ranks.size();
+  return ranks == 0 ? 1 : ranks - 1;
+}
+
 std::string pair_difference(const SeriesPair& pair) {
   const Series& control = pair.control;
   const Series& candidate = pair.candidate;
@@ -31,6 +38,12 @@ std::string pair_difference(const SeriesPair& pair) {
   }
   if (control.has_climatology != candidate.has_climatology) {
     return fmt::format("only one was scored with a climatology of {}", field);
+  }
+  if (member_count(control) != member_count(candidate)) {
+    return fmt::format(
+        "the control's {} has {} and the candidate's {}, and a mean of more members scores better though "
+        "each is worse (--members picks the same ones from both)",
+        field, counted(member_count(control), "member"), member_count(candidate));
   }
   for (std::size_t at = 0; at < control.starts.size(); ++at) {
     if (same_truth(control.starts[at].forecast, candidate.starts[at].forecast)) continue;
@@ -146,6 +159,7 @@ double change_of(double loss, Metric metric) {
 
 std::string change_in_words(double change, Metric metric) {
   if (!std::isfinite(change)) return "unbounded";
+  if (change >= 1e4) return fmt::format("{:+.2e}%", 100 * change);
   const double rounded = std::round(change * 1e4) / 1e4 + 0.0;  // and no -0.00
   return metric == Metric::acc ? fmt::format("{:+.4f}", rounded) : fmt::format("{:+.2f}%", 100 * rounded);
 }

@@ -16,6 +16,7 @@ namespace ensign {
 namespace {
 
 constexpr double one_in_twenty = 0.05;
+constexpr double wild_factor = 100;
 
 struct Evidence {
   CardCell cell;
@@ -33,11 +34,49 @@ struct Evidence {
   }
 };
 
+// One wild start widens the interval as much as it moves the mean, so no interval would ever fail it.
+std::optional<DateTime> first_blow_up(const SeriesPair& pair) {
+  double usual_square = 0;
+  for (const StartSums& sums : pair.whole_control->starts) {
+    usual_square = std::max({usual_square, sums.forecast.squared_error, sums.forecast.squared_truth_anomaly});
+  }
+  for (const StartSums& sums : pair.candidate.starts) {
+    if (usual_square > 0 && sums.forecast.squared_error > wild_factor * wild_factor * usual_square)
+      return sums.start;
+  }
+  return {};
+}
+
+void check_blow_up(const SeriesPair& pair, const Headline& headline, Scorecard& card,
+                   CardObstacles& obstacles) {
+  const std::optional<DateTime> start = first_blow_up(pair);
+  if (!start) return;
+  const Series& series = pair.control;
+  if (std::ranges::any_of(judged_metrics,
+                          [&](Metric metric) { return headline.holds(series.key, metric); })) {
+    obstacles.faults.push_back(
+        fmt::format("it blew up from {}: its error in {} is over {:g} times the control's worst",
+                    format_time(*start), series_label(series), wild_factor));
+  } else {
+    add_note(card.notes, fmt::format("The candidate's {} blew up from {}, in a score that is no headline.",
+                                     field_label(series), format_time(*start)));
+  }
+}
+
+// The start without which a large loss would all but vanish.
+std::optional<DateTime> lone_bust(const SeriesPair& pair, const Estimate& loss) {
+  if (loss.leave_one_out.size() < fewest_starts || !(loss.value > std::log(1.1))) return {};
+  const auto least = std::ranges::min_element(loss.leave_one_out);
+  if (!(*least < loss.value / 5)) return {};
+  return pair.control.starts[least - loss.leave_one_out.begin()].start;
+}
+
 void gather_period(const SeriesPair& pair, const Period& period, const Headline& headline,
                    Convention convention, Scorecard& card, std::vector<Evidence>& evidence,
                    CardObstacles& obstacles) {
-  const SeriesPair part{within(pair.control, period), within(pair.candidate, period)};
+  const SeriesPair part{within(pair.control, period), within(pair.candidate, period), pair.whole_control};
   const Series own = within(*pair.whole_control, period);
+  check_blow_up(part, headline, card, obstacles);
   for (const Metric metric : judged_metrics) {
     const bool decides = headline.holds(own.key, metric);
     if (const std::optional<Loss> loss = loss_of(part, metric, convention)) {
@@ -45,6 +84,11 @@ void gather_period(const SeriesPair& pair, const Period& period, const Headline&
                           decides, part.control.starts.size(), loss->control, loss->candidate};
       evidence.push_back(
           {cell, loss->estimate.value, margin_of(card.rule, metric), uncertainty_of(loss->estimate)});
+      if (const auto start =
+              decides && metric == Metric::rmse ? lone_bust(part, loss->estimate) : std::nullopt) {
+        add_note(card.notes, fmt::format("Most of the rise in the RMSE of {} comes from one start, {}.",
+                                         field_label(own), format_time(*start)));
+      }
     } else if (decides && std::isfinite(score_of(own, metric, convention))) {
       add_note(obstacles.gaps, fmt::format("the candidate has no {} of {} in {}", metric_label(metric),
                                            series_label(own), period.name));
@@ -105,8 +149,8 @@ CardCell judge_cell(const Evidence& evidence, double failing_risk, double change
     cell.standing = Standing::within;
   } else {
     const double risk = excess > 0 ? failing_risk : one_in_twenty;
-    const std::size_t needed =
-        std::isfinite(reach) ? evidence.uncertainty.starts_for(std::abs(excess), risk) : 0;
+    const bool too_few_to_tell = !std::isfinite(reach) && cell.starts < fewest_starts;
+    const std::size_t needed = too_few_to_tell ? 0 : evidence.uncertainty.starts_for(std::abs(excess), risk);
     cell.starts_needed = std::max(fewest_starts, needed);
   }
   return cell;
@@ -135,6 +179,19 @@ bool same_sums(const SeriesPair& pair) {
   return std::ranges::equal(
       pair.whole_control->starts, pair.candidate.starts,
       [](const auto& a, const auto& b) { return a.forecast == b.forecast && a.ensemble == b.ensemble; });
+}
+
+// A run of days that the user named is meant to be judged, unless the rule says which periods must be.
+void note_empty_period(const Period& period, Scorecard& card, CardObstacles& obstacles) {
+  const std::vector<std::string> required = required_periods(card.rule);
+  if (std::ranges::find(required, period.name) != required.end()) {
+    obstacles.gaps.push_back(fmt::format("the required period {} has no starts", period.name));
+  } else if (required.empty() && !period.season) {
+    obstacles.gaps.push_back(
+        fmt::format("the period {} has no starts (leave it out, or require only the others)", period.name));
+  } else if (!card.rule.periods.empty()) {
+    card.notes.push_back(fmt::format("Not judged: the period {} has no starts.", period.name));
+  }
 }
 
 // Counts the starts that no cell uses.
@@ -168,6 +225,21 @@ void note_unused_starts(const std::vector<SeriesPair>& pairs, const std::vector<
   note(in_no_period, "in none of the periods");
 }
 
+void note_coverage(const std::vector<SeriesPair>& pairs, std::vector<std::string>& notes) {
+  const Series* thinnest = nullptr;
+  double least = 0.99;
+  for (const SeriesPair& pair : pairs) {
+    for (const StartSums& sums : pair.control.starts) {
+      if (sums.forecast.coverage >= least) continue;
+      least = sums.forecast.coverage;
+      thinnest = &pair.control;
+    }
+  }
+  if (thinnest == nullptr) return;
+  notes.push_back(fmt::format("Missing values leave as little as {:.3g}% of a region to score, in {}.",
+                              100 * least, series_label(*thinnest)));
+}
+
 }  // namespace
 
 Scorecard judge_scorecard(const Scores& control, const Scores& candidate, const SignOffRule& rule) {
@@ -179,7 +251,6 @@ Scorecard judge_scorecard(const Scores& control, const Scores& candidate, const 
   }
   const Headline headline(rule, control, true);
   const std::vector<Period> periods = periods_of(rule);
-  const std::vector<std::string> required = required_periods(rule);
   Scorecard card{.identical = std::ranges::all_of(pairs, same_sums), .rule = rule};
   CardObstacles obstacles;
   std::vector<Evidence> evidence;
@@ -190,16 +261,21 @@ Scorecard judge_scorecard(const Scores& control, const Scores& candidate, const 
     }
     if (evidence.size() > before) {
       card.periods.push_back(period.name);
-    } else if (std::ranges::find(required, period.name) != required.end()) {
-      obstacles.gaps.push_back(fmt::format("the required period {} has no starts", period.name));
+    } else {
+      note_empty_period(period, card, obstacles);
     }
   }
   for (const SeriesPair& pair : pairs) check_completeness(pair, candidate.holes_allowed, obstacles);
   card.cells = judge_cells(evidence);
   note_unused_starts(pairs, periods, card.notes);
   if (control.climatology.empty()) card.notes.emplace_back("Without a climatology, ACC was not judged.");
+  note_coverage(pairs, card.notes);
   conclude(card, obstacles);
-
+  if (const std::size_t unverified = std::max(control.missing_valid_times, candidate.missing_valid_times)) {
+    const std::string gap = "The truth is missing at " + counted(unverified, "valid time");
+    card.notes.push_back(gap + ", whose forecasts are left out.");
+    card.reason += ". " + gap;
+  }
   return card;
 }
 

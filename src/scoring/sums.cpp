@@ -21,6 +21,7 @@ std::size_t rank_count(const Series& series) {
 
 void merge_series(Series& series, const Series& more, const std::string& name) {
   const char* differs = series.grid != more.grid                         ? "grid"
+                        : series.region_box != more.region_box           ? "box for a region"
                         : series.units != more.units                     ? "unit"
                         : series.has_climatology != more.has_climatology ? "climatology"
                         : rank_count(series) != rank_count(more)         ? "ensemble size"
@@ -77,6 +78,14 @@ void merge_scores(Scores& scores, const Scores& more, const std::string& name) {
     } else {
       scores.series.push_back(series);
     }
+  }
+  // Each season may have files of its own, so other names need not mean other data.
+  for (const auto& [what, label] :
+       {std::pair("truth", &Scores::truth), {"climatology", &Scores::climatology}}) {
+    if (scores.*label == more.*label) continue;
+    add_note(scores.notes,
+             fmt::format("The merged sums name more than one {}: check that those are parts of one dataset.",
+                         what));
   }
   scores.truth = both_labels(scores.truth, more.truth);
   scores.climatology = both_labels(scores.climatology, more.climatology);

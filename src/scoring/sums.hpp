@@ -68,6 +68,7 @@ struct Series {
   bool has_climatology = false;
   bool is_vector = false;         // only the squares are summed
   std::vector<StartSums> starts;  // in order of time
+  std::string region_box;         // SOUTH:NORTH:WEST:EAST; empty for the globe or a mask
 };
 
 /// The root-mean-square error of one field at one lead time, by place.

@@ -150,5 +150,58 @@ TEST_CASE("a rule that could not work is refused") {
   CHECK_THROWS_WITH(card_of({}, {.required_periods = {"DFJ"}}), Says("no period 'DFJ'"));
 }
 
+TEST_CASE("ensembles of different sizes are not compared") {
+  auto [control, candidate] = drawn({.fields = 1, .noise = 0});
+  const auto set_members = [](Scores& scores, std::size_t members) {
+    for (StartSums& sums : scores.series[0].starts) sums.ensemble.ranks.resize(members + 1);
+  };
+  set_members(candidate, 3);
+  CHECK_THROWS_WITH(judge_scorecard(control, candidate, {}), Says("has 1 member and the candidate's 3"));
+  set_members(control, 8);
+  CHECK_THROWS_WITH(margin_gate(control, candidate, {}), Says("has 8 members and the candidate's 3"));
+  set_members(control, 3);
+  CHECK(judge_scorecard(control, candidate, {}).outcome == Outcome::pass);
+}
+
+TEST_CASE("one wild start fails a card, and one bust is named") {
+  auto [control, candidate] = drawn({.starts = 40, .fields = 2, .noise = 0});
+  double& square = candidate.series[1].starts[5].forecast.squared_error;
+  square = 30 * 30;
+  const Scorecard bust = judge_scorecard(control, candidate, {});
+  CHECK(bust.outcome == Outcome::inconclusive);
+  CHECK_THAT(bust.notes.front(), Says("RMSE of v1 comes from one start, 2025-12-06"));
+
+  square = 1e60;
+  const Scorecard wild = judge_scorecard(control, candidate, {});
+  CHECK(wild.outcome == Outcome::fail);
+  CHECK_THAT(wild.reason, Says("blew up from 2025-12-06") && Says("v1"));
+  CHECK_THAT(judge_scorecard(control, candidate, {.headline = {"rmse:v0"}}).notes.front(),
+             Says("v1 blew up"));
+  std::swap(control, candidate);
+  CHECK(judge_scorecard(control, candidate, {}).starts_needed > 40);
+  CHECK(change_in_words(6.2e27, Metric::rmse) == "+6.20e+29%");
+}
+
+TEST_CASE("a named period with no starts is never passed over in silence") {
+  const std::vector<std::string> periods{"a=2025-12-01/2026-01-20", "b=2026-06-01/2026-06-30"};
+  const Scorecard both = card_of({.noise = 0}, {.periods = periods});
+  CHECK(both.outcome == Outcome::inconclusive);
+  CHECK_THAT(both.reason, Says("the period b has no starts"));
+  for (const Scorecard& card : {card_of({.noise = 0}, {.periods = periods, .required_periods = {"a"}}),
+                                card_of({.noise = 0}, {.periods = {"DJF", "JJA"}})}) {
+    CHECK(card.outcome == Outcome::pass);
+    CHECK_THAT(card.notes.front(), Says("Not judged: the period"));
+  }
+}
+
+TEST_CASE("a card says what the truth lacked") {
+  auto [control, candidate] = drawn({.fields = 1, .noise = 0});
+  control.series[0].starts[3].forecast.coverage = 0.25;
+  control.missing_valid_times = 18;
+  const Scorecard card = judge_scorecard(control, control, {});
+  CHECK_THAT(card.reason, Says("The truth is missing at 18 valid times"));
+  CHECK_THAT(card.notes.at(1), Says("as little as 25% of a region"));
+}
+
 }  // namespace
 }  // namespace ensign

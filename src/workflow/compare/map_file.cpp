@@ -77,7 +77,7 @@ MapFile::MapFile(const Comparison& comparison, const CompareOptions& options)
       distance_test_(comparison.plan.reference, comparison.plan.candidate) {
   file_.set("Conventions", "CF-1.8");
   file_.set("ensign_format", maps_format);
-  file_.set("ensign_format_version", 1);
+  file_.set("format_version", 1);
   file_.set("test", options.test);
   add_time_axis();
   for (const ComparedVariable& variable : comparison.variables) add_variable(variable.first());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -59,8 +60,35 @@ void check_values(const std::vector<DoneTask>& done, const ScoredVariable& field
                        holed ? "missing values that vary" : "a fixed mask of missing values"));
 }
 
-void check_climatology(const std::vector<DoneTask>& done, const ScoredVariable& field,
+void note_truth_holes(const std::vector<DoneTask>& done, const ScoredVariable& field,
+                      std::vector<std::string>& notes) {
+  std::set<DateTime> times;
+  std::set<DateTime> holed;
+  double most = 0;
+  for (const DoneTask& own : done) {
+    const TaskFindings& findings = own.result->findings;
+    if (findings.masks_apart) {
+      add_note(notes,
+               fmt::format("Truth and forecast of {} come from different grids, so at the edge of a mask "
+                           "each is the mean of its own valid cells.",
+                           field.series.key.variable));
+    }
+    if (own.scored_nothing()) continue;
+    times.insert(own.task->step.valid);
+    if (findings.truth_missing > 0) holed.insert(own.task->step.valid);
+    most = std::max(most, findings.truth_missing);
+  }
+  if (holed.empty()) return;
+  add_note(
+      notes,
+      fmt::format("The truth's {} lacks up to {:.3g}% of its cells at {} of {}; those are left out.",
+                  field_label(field.series), 100 * most, holed.size(), counted(times.size(), "valid time")));
+}
+
+// Its holes cut the RMSE too, so a score of part of a region would pass for that of the whole.
+void check_climatology(const std::vector<DoneTask>& done, const ScoredVariable& field, bool allow_missing,
                        std::vector<std::string>& notes) {
+  constexpr double most_loss = 0.05;
   for (const DoneTask& own : done) {
     if (!own.result->findings.climatology_holes || !field.climatology) continue;
     const NamedField& named = field.climatology->named;
@@ -69,10 +97,22 @@ void check_climatology(const std::vector<DoneTask>& done, const ScoredVariable& 
              fmt::format("it has no values of {} for {}", named.label(), format_time(own.task->step.valid)),
              "Give a climatology that covers every valid time");
     }
+    if (const double loss = own.result->findings.climatology_loss; loss > most_loss && !allow_missing) {
+      reject(
+          named.dataset->name,
+          fmt::format("it lacks {} in {:.3g}% of a region that is scored, which every score would leave out",
+                      named.label(), 100 * loss),
+          "Give a climatology that covers the --regions, or score the rest with --allow-missing");
+    }
     add_note(notes,
              fmt::format("The climatology of {} has missing values; those cells are left out of every score.",
                          named.variable->name));
   }
+}
+
+std::string box_in_words(const Region& region) {
+  if (!region.is_box()) return {};
+  return fmt::format("{:g}:{:g}:{:g}:{:g}", region.south, region.north, region.west, region.east);
 }
 
 void add_series(std::vector<DoneTask> done, const ScoredVariable& field, SetRecord& record,
@@ -97,6 +137,7 @@ void add_series(std::vector<DoneTask> done, const ScoredVariable& field, SetReco
     Series& series = all.emplace_back(field.series);
     series.key.lead = key.first;
     series.key.region = regions[key.second].name;
+    series.region_box = box_in_words(regions[key.second]);
     series.starts = std::move(starts);
   }
 }
@@ -112,6 +153,7 @@ ErrorMoments vector_moments(const ErrorMoments& u, const ErrorMoments& v) {
 Series wind_vector(const Series& u, const Series& v, const std::string& name) {
   Series wind{u.key, u.units, u.level_units, u.grid, u.has_climatology && v.has_climatology, true};
   wind.key.variable = name;
+  wind.region_box = u.region_box;
   for (const StartSums& east : u.starts) {
     const auto north = std::ranges::lower_bound(v.starts, east.start, {}, &StartSums::start);
     if (north == v.starts.end() || north->start != east.start) continue;
@@ -174,7 +216,8 @@ Scores assemble_scores(const ScorePlan& plan, const TaskResults& results, std::s
   Scores scores{.holes_allowed = allow_missing, .maps = results.maps[set]};
   for (const auto& [field, done] : by_field) {
     check_values(done, plan.fields[field], allow_missing, record.notes);
-    check_climatology(done, plan.fields[field], record.notes);
+    check_climatology(done, plan.fields[field], allow_missing, record.notes);
+    note_truth_holes(done, plan.fields[field], record.notes);
     add_series(done, plan.fields[field], record, scores.series);
   }
   check_regions(plan, scores.series);

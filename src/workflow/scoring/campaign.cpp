@@ -60,6 +60,23 @@ ScoringInputs open_truth(const ScoringSetup& setup, DatasetOpener& opener) {
   return inputs;
 }
 
+// A forecast would be its own truth at every lead time, and beat any control.
+void require_independent_truth(const ScoringInputs& inputs, const ScoringSetup& setup) {
+  const auto is_truth = [&](const ForecastFiles& files) {
+    return std::ranges::equal(files.dataset.files, inputs.truth.files,
+                              [](const std::string& a, const std::string& b) {
+                                std::error_code unknown;
+                                return a == b || std::filesystem::equivalent(a, b, unknown);
+                              });
+  };
+  if (setup.truth_member || setup.analyses || !is_truth(inputs.forecasts.back()) ||
+      is_truth(inputs.forecasts.front()))
+    return;
+  reject(inputs.truth.name,
+         "it is both the candidate and the truth, so each forecast would be scored against itself",
+         "To verify against its own analyses, give a file of its lead time 0 alone as the truth");
+}
+
 std::vector<Scores> score_inputs(const ScoringInputs& inputs, const ScoringSetup& setup) {
   const DeviceChoice device = parse_device(setup.device);
   const ScorePlan plan = plan_scores(inputs, setup);
@@ -113,6 +130,7 @@ std::vector<Scores> score_files(const std::vector<std::vector<std::string>>& set
     const auto open = [&] { return opener.open(sets[set], !start && !setup.analyses); };
     inputs.forecasts.push_back({blaming_forecast(set, open), set, start});
   }
+  require_independent_truth(inputs, setup);
   return score_inputs(inputs, setup);
 }
 

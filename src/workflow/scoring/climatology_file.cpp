@@ -17,6 +17,8 @@ ClimatologyFile::ClimatologyFile(const std::filesystem::path& path, const std::v
                                  const std::string& history)
     : file_(NetcdfFile::create(path)) {
   file_.set("Conventions", std::string("CF-1.8"));
+  file_.set("ensign_format", std::string("climatology"));
+  file_.set("format_version", 1);
   file_.set("history", history);
   std::vector<int> days(366);
   std::iota(days.begin(), days.end(), 1);

@@ -78,20 +78,37 @@ void* FieldBuffer::reserve(std::size_t bytes) {
   return memory_.get();
 }
 
+void mark_missing(const FieldSource& source, std::size_t time, std::size_t member, FieldBuffer& scratch,
+                  std::vector<bool>& missing) {
+  const FieldView values =
+      read_slice(*source.named.variable, {time, source.named.level_index, member}, false, scratch);
+  missing.resize(values.size);
+  for (std::size_t cell = 0; cell < values.size; ++cell) {
+    if (std::isnan(values[cell])) missing[cell] = true;
+  }
+}
+
 void ScoredField::read(const FieldSource& source, std::size_t time, std::size_t member, std::size_t cells,
-                       FieldBuffer& scratch) {
+                       FieldBuffer& scratch, const std::vector<bool>& left_out) {
   const Variable& variable = *source.named.variable;
   const Slice slice{time, source.named.level_index, member};
   const Regridder::Method method = source.regridder->method();
   const bool in_place = method == Regridder::Method::none;
   averaged_ = !in_place && method != Regridder::Method::reorder;
   gaps_.reset();
-  view_ = read_slice(variable, slice, in_place ? stays_float(source) : bool(variable.read_floats),
-                     in_place ? buffer_ : scratch);
+  view_ =
+      read_slice(variable, slice, in_place ? stays_float(source) : variable.read_floats && left_out.empty(),
+                 in_place ? buffer_ : scratch);
   check_unit_label(source.named, view_);
   if (stays_float(source)) return;
 
   if (averaged_) gaps_ = find_gaps(view_);
+  if (averaged_ && !left_out.empty()) {
+    const std::span<double> own = scratch.as<double>(left_out.size());
+    for (std::size_t cell = 0; cell < own.size(); ++cell) {
+      if (left_out[cell]) own[cell] = NAN;
+    }
+  }
   const std::span<double> values = buffer_.as<double>(cells);
   if (!in_place && view_.floats != nullptr)
     source.regridder->apply(std::span(view_.floats, view_.size), values);
@@ -99,6 +116,9 @@ void ScoredField::read(const FieldSource& source, std::size_t time, std::size_t 
     source.regridder->apply(std::span(view_.doubles, view_.size), values);
   if (converts(source.conversion)) {
     for (double& value : values) value = source.conversion(value);
+  }
+  if (source.blank_outside) {
+    for (const std::size_t cell : source.regridder->outside()) values[cell] = NAN;
   }
   view_ = std::span<const double>(values);
 }

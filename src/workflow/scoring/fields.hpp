@@ -19,6 +19,7 @@ struct FieldSource {
   Conversion conversion;
   const Regridder* regridder = nullptr;
   std::vector<std::size_t> members{0};  // the indices of those chosen
+  bool blank_outside = false;           // whether a cell that its domain fills only in part is missing
 
   [[nodiscard]] bool holds(std::size_t time) const;
   /// The bytes of one field as it is scored on a grid of `cells`.
@@ -49,12 +50,17 @@ class FieldBuffer {
   std::size_t bytes_ = 0;
 };
 
+/// Sets `missing` for each cell of its own grid in which a field has no value.
+void mark_missing(const FieldSource& source, std::size_t time, std::size_t member, FieldBuffer& scratch,
+                  std::vector<bool>& missing);
+
 /// One field, ready to be scored.
 class ScoredField {
  public:
-  /// `scratch` takes the field on its own grid, where that is another.
+  /// `scratch` takes the field on its own grid, where that is another. The cells of it that `left_out` marks
+  /// take no part in an average.
   void read(const FieldSource& source, std::size_t time, std::size_t member, std::size_t cells,
-            FieldBuffer& scratch);
+            FieldBuffer& scratch, const std::vector<bool>& left_out = {});
 
   [[nodiscard]] FieldView view() const { return view_; }
   /// Counted before any averaging, which would hide them.

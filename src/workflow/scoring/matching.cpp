@@ -15,11 +15,16 @@ bool only_numbered(const Levels& levels) {
 
 bool on_same_level(const NamedField& a, const NamedField& b) {
   if (!a.level || !b.level) return !a.level && !b.level;
+  if (a.level_units != b.level_units && !a.level_units.empty() && !b.level_units.empty()) {
+    const std::optional<Conversion> conversion = find_conversion(a.level_units, b.level_units);
+    return conversion && same_level((*conversion)(*a.level), *b.level);
+  }
   // Levels with no unit may be pressures, unless they merely count from 0 or 1.
   const bool comparable = a.level_units == b.level_units ||
                           ((a.level_units.empty() || b.level_units.empty()) &&
                            !only_numbered(a.variable->levels) && !only_numbered(b.variable->levels));
-  return comparable && same_level(*a.level, *b.level);
+  const bool both_count = a.level_units + b.level_units == "model level";
+  return (comparable || both_count) && same_level(*a.level, *b.level);
 }
 
 // Files often drop the coordinate of a variable's only level.

@@ -20,6 +20,26 @@ std::vector<std::string> hours_in_words(const std::set<Duration>& leads) {
   return words;
 }
 
+// Fields are matched by their dates alone.
+void note_time_caveats(const Variable& forecast, const NamedField& truth, std::vector<std::string>& notes) {
+  const auto is_real = [](Calendar calendar) {
+    return calendar == Calendar::standard || calendar == Calendar::proleptic_gregorian;
+  };
+  const Calendar other = truth.variable->calendar;
+  if (forecast.calendar != other && !(is_real(forecast.calendar) && is_real(other))) {
+    add_note(notes,
+             fmt::format("The forecast's calendar is {} and the truth's {}. They are matched by date, so "
+                         "across a day that one lacks, the lead time is off by that day.",
+                         calendar_name(forecast.calendar), calendar_name(other)));
+  }
+  if (truth.quantity.starts_with("total_precipitation")) {
+    add_note(notes,
+             fmt::format("{} is a sum over time, and is scored as it stands: check that truth and forecast "
+                         "sum over the same period.",
+                         truth.variable->name));
+  }
+}
+
 class Planner {
  public:
   Planner(const ScoringInputs& inputs, const ScoringSetup& setup)
@@ -55,7 +75,7 @@ class Planner {
       return {};
     }
     share_knowledge(*named, truth);
-    return FieldSource{*named, *conversion};
+    return FieldSource{.named = *named, .conversion = *conversion, .blank_outside = true};
   }
 
   const ScoringGrid& grid_for(const MatchedField& match, const std::optional<FieldSource>& climatology) {
@@ -95,6 +115,14 @@ class Planner {
     if (climatology) {
       climate_times.emplace(*climatology->named.dataset, *climatology->named.variable);
       plan_.climatology_kind = climate_times->kind();
+      // The mean of one July and that of a year look alike.
+      if (const auto date = climatology->named.variable->times[0].valid;
+          date && climate_times->is_constant()) {
+        add_note(shared_notes_,
+                 fmt::format("The climatology is a single field, dated {}, and is used for every valid time: "
+                             "check that it is the mean of their season.",
+                             format_time(*date)));
+      }
     }
     std::map<const ForecastFiles*, std::set<Duration>> leads;
     for (const ForecastField& forecast : match.forecasts) {
@@ -131,6 +159,7 @@ class Planner {
                     select_members(forecast.named, field.truth.named, setup_, record.notes)});
     const auto steps = blaming_forecast(
         files.set, [&] { return forecast_steps(files.dataset, variable, files.start, setup_.analyses); });
+    note_time_caveats(variable, field.truth.named, record.notes);
     std::set<Duration> leads;
     for (const ForecastStep& step : steps) {
       const bool is_held = source.holds(step.index);

@@ -44,6 +44,13 @@ std::shared_ptr<const Grid> choose_grid(const std::vector<GridUser>& users, std:
   return chosen;
 }
 
+// Regional grids of different spacing cannot end alike, and the area of a mesh is an estimate.
+bool is_cut_from(const Grid& grid, const Grid& whole) {
+  if (!has_rows(grid) || !has_rows(whole) || covered_area(grid) > 0.999 * covered_area(whole)) return false;
+  return covered_area(whole) > 0.9999 * sphere_area ||
+         Regridder(whole, grid).method() == Regridder::Method::reorder;
+}
+
 // A candidate must not be judged on a corner of what its control forecasts.
 void require_one_domain(const std::vector<GridUser>& users) {
   const GridUser* first = nullptr;
@@ -52,9 +59,9 @@ void require_one_domain(const std::vector<GridUser>& users) {
     if (first == nullptr) first = &user;
     if (same_cells(grid_of(user), grid_of(*first))) continue;
     const double ratio = covered_area(grid_of(user)) / covered_area(grid_of(*first));
-    if (ratio > 0.9 && ratio < 1.1) continue;
+    if (ratio > 0.9 && ratio < 1.1 && !is_cut_from(grid_of(user), grid_of(*first))) continue;
     reject(user.field->dataset->name,
-           fmt::format("its grid covers {:.2g} times the area of that of {}", ratio,
+           fmt::format("its grid covers {:.3g} times the area of that of {}", ratio,
                        first->field->dataset->name),
            "Cut the forecasts to one domain");
   }
@@ -175,6 +182,7 @@ RegionalMeans::Weights ScoringGrid::area_weights(const std::vector<GridUser>& us
   std::vector<double> weights = cosine ? cosine_weights(*grid_) : grid_->weights;
   const double whole = std::accumulate(weights.begin(), weights.end(), 0.0);
   for (const GridUser& user : users) {
+    if (user.role == "climatology") continue;  // what it lacks counts as holes, region by region
     for (const std::size_t cell : from(grid_of(user)).outside()) weights[cell] = 0;
     if (std::ranges::any_of(weights, [](double weight) { return weight > 0; })) continue;
     reject(user.field->dataset->name,

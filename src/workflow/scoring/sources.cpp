@@ -73,6 +73,10 @@ std::optional<Scores> stored_scores(const std::vector<std::string>& paths, const
     }
     merge_scores(*merged, *more, paths[at]);
   }
+  if (!trimmed(setup.members).empty() && setup.members != "all") {
+    reject(paths.front(), "it holds sums, whose members cannot be changed",
+           "Leave out --members, or give the forecasts");
+  }
   narrow(*merged, paths.front(), setup);
   merged->holes_allowed = merged->holes_allowed || setup.allow_missing;
   return merged;

@@ -15,7 +15,7 @@ namespace ensign {
 namespace {
 
 constexpr int sums_version = 1;
-constexpr const char* sums_format = "ensign score sums";
+constexpr const char* sums_format = "score sums";
 constexpr std::size_t most_stored_values = std::size_t(1) << 31U;
 
 constexpr std::array moment_columns{
@@ -73,6 +73,7 @@ void write_series(const NetcdfGroup& group, const std::vector<Series>& all) {
   write_column<std::int64_t>(group, "lead_seconds", "series", all,
                              [](const Series& s) { return s.key.lead.count(); });
   write_column<std::string>(group, "region", "series", all, [](const Series& s) { return s.key.region; });
+  write_column<std::string>(group, "region_box", "series", all, std::mem_fn(&Series::region_box));
   write_column<std::string>(group, "units", "series", all, std::mem_fn(&Series::units));
   write_column<std::string>(group, "level_units", "series", all, std::mem_fn(&Series::level_units));
   write_column<std::string>(group, "grid", "series", all, std::mem_fn(&Series::grid));
@@ -113,7 +114,7 @@ void write_records(const NetcdfGroup& group, const std::vector<const StartSums*>
 
 void write_group(const NetcdfGroup& group, const Scores& scores) {
   ensure(!scores.series.empty(), "there are sums to store");
-  group.set("format", std::string(sums_format));
+  group.set("ensign_format", std::string(sums_format));
   group.set("format_version", sums_version);
   group.set("convention", convention_name(scores.convention));
   group.set("truth", scores.truth);
@@ -233,6 +234,7 @@ class SumsReader {
     const auto levels = column<double>("level", "series");
     const auto leads = column<std::int64_t>("lead_seconds", "series");
     const auto regions = column<std::string>("region", "series");
+    const auto boxes = column<std::string>("region_box", "series");
     const auto units = column<std::string>("units", "series");
     const auto level_units = column<std::string>("level_units", "series");
     const auto grids = column<std::string>("grid", "series");
@@ -249,7 +251,8 @@ class SumsReader {
                      grids[at],
                      has_climatology[at] != 0,
                      is_vector[at] != 0,
-                     take(rest, counts[at])});
+                     take(rest, counts[at]),
+                     boxes[at]});
       const std::vector<StartSums>& starts = all.back().starts;
       require(!starts.empty() &&
                   std::ranges::adjacent_find(starts, std::greater_equal(), &StartSums::start) == starts.end(),
@@ -289,7 +292,7 @@ std::optional<Scores> read_sums(const std::filesystem::path& path) {
   if (!is_hdf5_file(path)) return {};
   const NetcdfFile file = NetcdfFile::open(path);
   const NetcdfGroup group = file.group("scores").value_or(file);
-  if (group.text("format") != sums_format) return {};
+  if (group.text("ensign_format") != sums_format) return {};
   return SumsReader(group, path.string()).read();
 }
 

@@ -23,6 +23,28 @@ void require_finite(ScoredField& field, const FieldSource& source, std::size_t t
       "Repair the file, or mark those values as missing");
 }
 
+bool share_a_grid(const FieldSource& a, const FieldSource& b) {
+  return a.regridder == b.regridder;
+}
+
+double missing_share(ScoredField& field, const FieldSource& source) {
+  const auto missing = double(field.gaps().missing);
+  if (field.was_averaged()) return missing / double(source.named.variable->grid->cells);
+  const auto outside = double(source.regridder->outside().size());
+  return std::max(0.0, missing - outside) / (double(field.view().size) - outside);
+}
+
+double climatology_loss(const RegionalMeans& means, const ComparedFields& fields,
+                        const std::vector<ErrorMoments>& scored) {
+  const std::vector<ErrorMoments> without = means.of_valid_cells({fields.forecast, fields.truth, {}});
+  double loss = 0;
+  for (std::size_t region = 0; region < scored.size(); ++region) {
+    if (without[region].coverage > 0)
+      loss = std::max(loss, 1 - scored[region].coverage / without[region].coverage);
+  }
+  return loss;
+}
+
 }  // namespace
 
 std::size_t TaskWorker::bytes_for(const ScoreTask& task, const ScoredVariable& field) {
@@ -38,17 +60,20 @@ std::size_t TaskWorker::bytes_for(const ScoreTask& task, const ScoredVariable& f
          (members > 1 ? cells * (sizeof(EnsembleCell) + sizeof(double)) : 0);
 }
 
-// Of an ensemble, the mean.
-FieldView TaskWorker::read_forecast(const ScoreTask& task, FieldView truth) {
+void TaskWorker::read_members(const ScoreTask& task, std::size_t cells) {
   const std::vector<std::size_t>& numbers = task.forecast->members;
   members_.resize(numbers.size());
   blaming_forecast(task.set, [&] {
     parallel_for(numbers.size(), [&](std::size_t member) {
       FieldBuffer own_scratch;
-      members_[member].read(*task.forecast, task.step.index, numbers[member], truth.size,
-                            member == 0 ? scratch_ : own_scratch);
+      members_[member].read(*task.forecast, task.step.index, numbers[member], cells,
+                            member == 0 ? scratch_ : own_scratch, joint_mask_);
     });
   });
+}
+
+// Of an ensemble, the mean.
+FieldView TaskWorker::forecast_against(FieldView truth) {
   if (members_.size() == 1) return members_.front().view();
 
   std::vector<FieldView> views(members_.size());
@@ -70,17 +95,56 @@ FieldGaps TaskWorker::forecast_gaps() {
   return all;
 }
 
-TaskResult TaskWorker::sum_round_gaps(const ComparedFields& fields, const ScoredVariable& field,
-                                      ScoredField& truth) {
+// Means over different cells would differ even for a perfect forecast. So where truth and forecast are
+// averaged from one grid, each leaves out what either lacks. Returns whether that makes a difference.
+bool TaskWorker::join_masks(const ScoreTask& task, const ScoredVariable& field, ScoredField& truth) {
+  if (!truth.was_averaged() || !share_a_grid(*task.forecast, field.truth)) return false;
+  if (std::ranges::all_of(members_, [&](ScoredField& member) { return member.gaps() == truth.gaps(); }))
+    return false;
+  mark_missing(field.truth, task.truth_time, field.truth.members.front(), scratch_, joint_mask_);
+  for (std::size_t at = 0; at < members_.size(); ++at) {
+    if (members_[at].gaps().missing == 0) continue;
+    mark_missing(*task.forecast, task.step.index, task.forecast->members[at], scratch_, joint_mask_);
+  }
+  return true;
+}
+
+ScoredField* TaskWorker::within_joint_mask(ScoredField* plain, const FieldSource& source, std::size_t time,
+                                           const ScoredVariable& field, ScoredField& storage) {
+  if (joint_mask_.empty() || !share_a_grid(source, field.truth)) return plain;
+  storage.read(source, time, source.members.front(), plain->view().size, scratch_, joint_mask_);
+  return &storage;
+}
+
+// The share of the forecast's cells whose holes averaging hides, and which cannot be the truth's own.
+double TaskWorker::hidden_share(const FieldSource& forecast, ScoredField& truth) {
+  const auto cells = double(forecast.named.variable->grid->cells);
+  if (!joint_mask_.empty()) {
+    return (double(std::count(joint_mask_.begin(), joint_mask_.end(), true)) - double(truth.gaps().missing)) /
+           cells;
+  }
+  if (!members_.front().was_averaged() || truth.gaps().missing > 0) return 0;
+  return double(forecast_gaps().missing) / (cells * double(members_.size()));
+}
+
+TaskResult TaskWorker::sum_round_gaps(const ComparedFields& fields, const FieldSource& forecast,
+                                      const ScoredVariable& field, ScoredField& truth) {
   const RegionalMeans& means = field.grid->means();
   TaskResult result{.findings = {forecast_gaps()}, .forecast = means.of_valid_cells(fields)};
   TaskFindings& findings = result.findings;
-  // Averaging hides a small hole; it cannot be the truth's own if the truth has none.
-  const bool hidden = members_.front().was_averaged() && truth.gaps().missing == 0;
+  const double hidden = hidden_share(forecast, truth);
   findings.holes =
-      findings.forecast.missing > 0 && (hidden || means.has_holes(fields.forecast, fields.truth));
+      findings.forecast.missing > 0 && (hidden > 0 || means.has_holes(fields.forecast, fields.truth));
   findings.climatology_holes = field.climatology && means.has_holes(fields.climatology, fields.truth);
+  if (findings.climatology_holes)
+    findings.climatology_loss = climatology_loss(means, fields, result.forecast);
   findings.overflow = !std::ranges::all_of(result.forecast, is_finite);
+  findings.truth_missing = missing_share(truth, field.truth);
+  findings.masks_apart = !share_a_grid(forecast, field.truth) &&
+                         ((truth.was_averaged() && findings.truth_missing > 0) ||
+                          (members_.front().was_averaged() && findings.forecast.missing > 0));
+  // The coverage is what tells a candidate's holes from the control's.
+  for (ErrorMoments& moments : result.forecast) moments.coverage *= 1 - hidden;
   return result;
 }
 
@@ -91,19 +155,31 @@ TaskResult TaskWorker::run(const ScoreTask& task, const ScoredVariable& field, E
       field.climatology ? &recent_.get(*field.climatology, task.climatology_time, cells, scratch_) : nullptr;
   ScoredField* persisted =
       task.persistence_time ? &recent_.get(field.truth, *task.persistence_time, cells, scratch_) : nullptr;
-  ScoredField& truth = recent_.get(field.truth, task.truth_time, cells, scratch_);
-  ComparedFields fields{read_forecast(task, truth.view()), truth.view(),
+  ScoredField& plain_truth = recent_.get(field.truth, task.truth_time, cells, scratch_);
+  joint_mask_.clear();
+  read_members(task, cells);
+  if (join_masks(task, field, plain_truth)) read_members(task, cells);
+  ScoredField& truth = *within_joint_mask(&plain_truth, field.truth, task.truth_time, field, joined_truth_);
+  if (field.climatology) {
+    climatology =
+        within_joint_mask(climatology, *field.climatology, task.climatology_time, field, joined_climatology_);
+  }
+  if (task.persistence_time) {
+    persisted = within_joint_mask(persisted, field.truth, *task.persistence_time, field, joined_persistence_);
+  }
+  ComparedFields fields{forecast_against(truth.view()), truth.view(),
                         climatology != nullptr ? climatology->view() : FieldView{}};
 
   TaskResult result;
-  const bool hides_gaps = members_.front().was_averaged() && forecast_gaps().missing > 0;
+  const bool hides_gaps = (members_.front().was_averaged() && forecast_gaps().missing > 0) ||
+                          (truth.was_averaged() && truth.gaps().missing > 0);
   if (auto whole = hides_gaps ? std::nullopt : means.of_whole_fields(fields)) {
     result.forecast = std::move(*whole);
   } else {
     require_finite(truth, field.truth, task.truth_time);
     if (climatology != nullptr && field.climatology)
       require_finite(*climatology, *field.climatology, task.climatology_time);
-    result = sum_round_gaps(fields, field, truth);
+    result = sum_round_gaps(fields, *task.forecast, field, truth);
   }
   if (members_.size() > 1) result.ensemble = means.of_ensemble(fields, cells_, members_.size());
   if (map != nullptr) map->add(fields.forecast, fields.truth);

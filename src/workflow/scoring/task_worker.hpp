@@ -20,13 +20,23 @@ class TaskWorker {
   TaskResult run(const ScoreTask& task, const ScoredVariable& field, ErrorSampler* map);
 
  private:
-  FieldView read_forecast(const ScoreTask& task, FieldView truth);
+  void read_members(const ScoreTask& task, std::size_t cells);
+  FieldView forecast_against(FieldView truth);
   FieldGaps forecast_gaps();
-  TaskResult sum_round_gaps(const ComparedFields& fields, const ScoredVariable& field, ScoredField& truth);
+  bool join_masks(const ScoreTask& task, const ScoredVariable& field, ScoredField& truth);
+  ScoredField* within_joint_mask(ScoredField* plain, const FieldSource& source, std::size_t time,
+                                 const ScoredVariable& field, ScoredField& storage);
+  double hidden_share(const FieldSource& forecast, ScoredField& truth);
+  TaskResult sum_round_gaps(const ComparedFields& fields, const FieldSource& forecast,
+                            const ScoredVariable& field, ScoredField& truth);
 
   EnsembleScorer score_ensemble_;
   std::vector<ScoredField> members_;
   RecentFields recent_;
+  std::vector<bool> joint_mask_;  // where truth or forecast is missing; empty unless they must be joined
+  ScoredField joined_truth_;
+  ScoredField joined_climatology_;
+  ScoredField joined_persistence_;
   FieldBuffer scratch_;
   FieldBuffer cell_buffer_;
   FieldBuffer mean_buffer_;

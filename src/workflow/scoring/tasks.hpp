@@ -13,6 +13,9 @@ struct TaskFindings {
   bool holes = false;  // the forecast is missing where the truth has values
   bool climatology_holes = false;
   bool overflow = false;
+  bool masks_apart = false;     // truth and forecast were each averaged over their own valid cells
+  double truth_missing = 0;     // as a share of its cells
+  double climatology_loss = 0;  // the largest share of a region that only the climatology's holes cost
 };
 
 /// The sums are by region; those that the task has no use for are empty.

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace ensign {
 namespace {
@@ -60,11 +61,17 @@ void check_unit_label(const NamedField& field, FieldView values) {
   if (std::abs(mean) < 1 || fits(field.units)) return;
   for (const std::string& label : possible.labels) {
     if (!fits(label)) continue;
-    reject(
-        field.dataset->name,
-        fmt::format("the values of {}, around {:.5g}, contradict its units '{}' and look like '{}'",
-                    field.label(), mean, field.units, label),
-        fmt::format("Correct the label, as with: ncatted -a units,{},o,c,'{}'", field.variable->name, label));
+    const bool labelled = !trimmed(field.variable->units).empty();
+    const std::string cause =
+        labelled
+            ? fmt::format("the values of {}, around {:.5g}, contradict its units '{}' and look like '{}'",
+                          field.label(), mean, field.units, label)
+            : fmt::format(
+                  "{} has no units, and its values, around {:.5g}, look like '{}', not the usual '{}'",
+                  field.label(), mean, label, field.units);
+    reject(field.dataset->name, cause,
+           fmt::format("{} the label, as with: ncatted -a units,{},o,c,'{}'", labelled ? "Correct" : "Add",
+                       field.variable->name, label));
   }
 }
 

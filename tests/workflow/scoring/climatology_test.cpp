@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "io/netcdf_file.hpp"
 #include "workflow/scoring/field_file.hpp"
 
@@ -27,6 +29,7 @@ TEST_CASE("a climatology is the triangular mean by day of year and hour") {
     return at.start == new_year + 12 ? 1800 : 0;
   }).write(scratch / "series.nc");
   CHECK(run_json(scratch, "climatology series.nc -o c.nc")["days"] == 366);
+  std::filesystem::copy_file(scratch / "c.nc", scratch / "newer.nc");
   const ensign::NetcdfVariable stored = ensign::NetcdfFile::open(scratch / "c.nc").variable("x");
   CHECK(stored.dimensions() == std::vector<std::string>{"hour", "dayofyear", "latitude", "longitude"});
   // The weights 30, 29, ... of two years add up to 1800.
@@ -43,6 +46,9 @@ TEST_CASE("a climatology is the triangular mean by day of year and hour") {
 
   CHECK_THAT(refusal(scratch, "score --forecast t.nc --truth t.nc --climatology series.nc"),
              Says("a series, not a climatology"));
+  ensign::NetcdfFile::modify(scratch / "newer.nc").set("format_version", 2);
+  CHECK_THAT(refusal(scratch, "score --forecast t.nc --truth t.nc --climatology newer.nc"),
+             Says("format version 2"));
   CHECK_THAT(refusal(scratch, "climatology series.nc -o series.nc"), Says("series.nc"));
   CHECK_THAT(refusal(scratch, "climatology series.nc -o d.nc --window 60"), Says("odd number"));
   CHECK_THAT(refusal(scratch, "climatology series.nc -o d.nc --hours 6"), Says("at hour 6"));
@@ -78,6 +84,25 @@ TEST_CASE("monthly and seasonal climatologies are read, with labels or with date
   CHECK_THAT(refusal(scratch, "score --forecast " + small_series({0}, weather).write(scratch / "t.nc") +
                                   " --truth t.nc --climatology c.nc"),
              Says("has nothing for 2025-12-01"));
+  labelled("time", "int time(time); time:units = \"days since 1990-01-01\"", "196", 1);
+  CHECK_THAT(
+      run_json(scratch, "score --forecast t.nc --truth t.nc --analyses --climatology c.nc")["notes"].dump(),
+      Says("a single field, dated 1990-07-16"));
+}
+
+TEST_CASE("one month or season cut from a climatology serves that one alone") {
+  const Scratch scratch;
+  for (const auto& [name, declaration, label] :
+       {std::array<std::string, 3>{"month", "int month", "3"}, {"season", "string season", "\"MAM\""}}) {
+    scratch.netcdf("c.nc", fmt::format(R"(netcdf c {{ dimensions: lat = 2, lon = 2; variables: {1};
+        double lat(lat), lon(lon), x(lat, lon); x:coordinates = "{0}";
+        data: lat = -45, 45; lon = 0, 180; {0} = {2}; x = 7, 7, 7, 7; }})",
+                                       name, declaration, label));
+    CHECK(climate_at(scratch, 95 * 24) == Approx(7));
+    small_series({0}, weather).write(scratch / "t.nc");
+    CHECK_THAT(refusal(scratch, "score --forecast t.nc --truth t.nc --climatology c.nc"),
+               Says("has nothing for 2025-12-01"));
+  }
 }
 
 }  // namespace

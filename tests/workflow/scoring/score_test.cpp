@@ -180,4 +180,47 @@ TEST_CASE_METHOD(WithTruth, "no digit depends on threads or ranks") {
   CHECK_THAT(failed.err, Says("holds Inf"));
 }
 
+TEST_CASE("one side's mask does not bleed into a regridded score") {
+  const Scratch scratch;
+  const bool truth_is_masked = GENERATE(true, false);
+  const auto with_land = [&](FieldFile file, bool masked, double error) {
+    file.variables[0].value = [=](const Point& at) {
+      const bool is_land = at.latitude > 10 && at.longitude > 40 && at.longitude < 110;
+      return !is_land ? FileVariable().value(at) + error : masked ? NAN : 50000;
+    };
+    return file;
+  };
+  with_land({}, truth_is_masked, 0).write(scratch / "t.nc");
+  with_land(forecast_file(), !truth_is_masked, 10).write(scratch / "f.nc");
+  const auto result = run_json(scratch, score_f + "--regrid 45");
+  CHECK(number(result["scores"][0]["rmse"]) == Approx(10));
+  // Six rows by five columns, of 13 by 24.
+  CHECK_THAT(result["notes"].dump(),
+             Says(truth_is_masked ? "lacks up to 9.62% of its cells at 5 of 5" : "fixed mask"));
+}
+
+TEST_CASE_METHOD(WithTruth, "a climatology must cover the regions that are scored") {
+  forecast_file().write(*this / "f.nc");
+  FieldFile north{.starts = {},
+                  .variables = {{.value = [](const Point& at) { return at.latitude < 15 ? NAN : 55000; }}}};
+  if (GENERATE(false, true)) north.latitudes = evenly(15, 90, 15);
+  north.write(*this / "c.nc");
+  const std::string command = score_f + "--climatology c.nc ";
+  CHECK_THAT(refusal(*this, command), Says("c.nc: it lacks z 500 hPa in 56.5% of a region"));
+  CHECK(number(run_json(*this, command + "--regions nh")["scores"][0]["rmse"]) == Approx(10));
+  CHECK_THAT(run_json(*this, command + "--allow-missing")["notes"].dump(), Says("left out of every score"));
+}
+
+TEST_CASE_METHOD(WithTruth, "sums of another box do not merge, and another truth is noted") {
+  forecast_file().write(*this / "f.nc");
+  FieldFile().write(*this / "other.nc");
+  const std::string later = " --period 2025-12-03/2025-12-31 --save-sums b.nc";
+  run_json(*this, score_f + "--regions b=0:60:0:90 --period 2025-12-01/2025-12-02 --save-sums a.nc");
+  run_json(*this, score_f + "--regions b=-60:0:0:90" + later);
+  CHECK_THAT(refusal(*this, "score --sums a.nc b.nc"), Says("another box for a region"));
+  run_json(*this, "score --forecast f.nc --truth other.nc --regions b=0:60:0:90" + later);
+  CHECK_THAT(run_json(*this, "score --sums a.nc b.nc")["notes"].dump(), Says("more than one truth"));
+  CHECK_THAT(refusal(*this, "score --sums a.nc --members 1-2"), Says("members cannot be changed"));
+}
+
 }  // namespace

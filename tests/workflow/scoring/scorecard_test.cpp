@@ -90,4 +90,39 @@ TEST_CASE_METHOD(FourSeasons, "a candidate that writes NaN has failed, and a con
   CHECK(shell(on_ranks(2) + "ensign " + card_of_files).status == 1);
 }
 
+TEST_CASE("a hole in a lone forecast fails against a control without it, also where regridding hides it") {
+  const Scratch scratch;
+  const bool coast = GENERATE(false, true);
+  const std::string regrid = GENERATE("", " --regrid 45");
+  const auto write = [&](const std::string& name, FieldFile file, double error, bool hole) {
+    file.variables[0].value = [=](const Point& at) {
+      const bool gap = (coast && at.longitude == 180) || (hole && at.latitude == 30 && at.longitude == 30);
+      return gap ? NAN : FileVariable().value(at) + error;
+    };
+    file.write(scratch / name);
+  };
+  const FieldFile lone{.starts = {0}, .leads = {24}};
+  write("t.nc", {}, 0, false);
+  write("control.nc", lone, 10, false);
+  write("holed.nc", lone, 10, true);
+  const std::string card = "scorecard --truth t.nc --candidate holed.nc" + regrid + " --control ";
+  CHECK_THAT(run_json(scratch, card + "control.nc", 1)["summary"],
+             Says("missing values are not the control's"));
+  CHECK_THAT(run_json(scratch, card + "holed.nc", 2)["summary"], Says("fewer than 10 never pass"));
+}
+
+TEST_CASE("a candidate may be neither a cut of the control's domain nor its own truth") {
+  const Scratch scratch;
+  FieldFile().write(scratch / "t.nc");
+  FieldFile forecast = forecast_file();
+  forecast.write(scratch / "control.nc");
+  forecast.write(scratch / "own.nc");
+  forecast.longitudes.pop_back();
+  forecast.write(scratch / "cut.nc");
+  CHECK_THAT(refusal(scratch, "scorecard --control control.nc --candidate cut.nc --truth t.nc"),
+             Says("covers 0.958 times"));
+  CHECK_THAT(refusal(scratch, "scorecard --control control.nc --candidate own.nc --truth ./own.nc"),
+             Says("scored against itself"));
+}
+
 }  // namespace

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "workflow/scoring/field_file.hpp"
 
 namespace {
@@ -85,6 +87,9 @@ TEST_CASE_METHOD(WithPlainScore,
   CHECK_THAT(refusal(*this, score_spelled),
              Says("f.nc: the values of z 500 hPa") && Says("contradict its units 'm'"));
   CHECK_THAT(refusal(*this, "score --forecast f.nc --truth f.nc"), Says("contradict"));
+  respell("z", "", 9.80665);
+  forecast.write(*this / "f.nc");
+  CHECK_THAT(refusal(*this, score_spelled), Says("has no units") && Says("look like 'm'"));
   respell("z", "K", 1);
   forecast.write(*this / "f.nc");
   CHECK_THAT(refusal(*this, score_spelled), Says("cannot be converted"));
@@ -162,6 +167,26 @@ TEST_CASE("a mesh is weighted by its areas, and refused without them") {
   CHECK(number(result["scores"][0]["bias"]) == Approx(11));
   CHECK(number(result["scores"][1]["bias"]) == Approx(8));
   CHECK_THAT(refusal(scratch, "score --forecast f.nc --truth f.nc"), Says("no cell areas") && Says("--grid"));
+}
+
+TEST_CASE("levels match across units but not across kinds, and caveats of time are noted") {
+  const Scratch scratch;
+  const auto write = [&](const std::string& name, int level, const std::string& attributes) {
+    scratch.netcdf(name,
+                   fmt::format(R"(netcdf x {{ dimensions: time = 1, level = 1, lat = 2, lon = 2; variables:
+        double time(time), level(level), lat(lat), lon(lon), tp(time, level, lat, lon);
+        time:units = "days since 2024-02-28"; {};
+        data: time = 0; level = {}; lat = -45, 45; lon = 0, 180; tp = 1, 2, 3, 4; }})",
+                               attributes, level));
+  };
+  const std::string command = "score --forecast f.nc --truth t.nc";
+  write("t.nc", 5, R"(level:units = "m")");
+  write("f.nc", 500, R"(level:units = "cm"; time:calendar = "noleap")");
+  CHECK_THAT(run_json(scratch, command)["notes"].dump(),
+             Says("calendar is noleap") && Says("tp is a sum over time"));
+  write("t.nc", 100, R"(level:units = "millibars")");
+  write("f.nc", 100, R"(level:long_name = "model_level_number")");
+  CHECK_THAT(refusal(scratch, command), Says("none of its fields"));
 }
 
 }  // namespace
