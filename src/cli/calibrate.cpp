@@ -1,6 +1,6 @@
 #include "ensign/calibrate.hpp"
 
-#include "cli/command.hpp"
+#include "cli/commands.hpp"
 #include "cli/feature_options.hpp"
 #include "core/error.hpp"
 #include "ensign/verify.hpp"

@@ -1,6 +1,6 @@
 #include "ensign/init.hpp"
 
-#include "cli/command.hpp"
+#include "cli/commands.hpp"
 
 namespace ensign::cli {
 

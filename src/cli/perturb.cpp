@@ -1,6 +1,6 @@
 #include "ensign/perturb.hpp"
 
-#include "cli/command.hpp"
+#include "cli/commands.hpp"
 
 namespace ensign::cli {
 

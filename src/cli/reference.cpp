@@ -1,4 +1,4 @@
-#include "cli/command.hpp"
+#include "cli/commands.hpp"
 #include "ensign/verify.hpp"
 
 namespace ensign::cli {

@@ -1,6 +1,6 @@
 #include "ensign/summarize.hpp"
 
-#include "cli/command.hpp"
+#include "cli/commands.hpp"
 #include "cli/feature_options.hpp"
 
 namespace ensign::cli {
