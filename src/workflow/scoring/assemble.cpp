@@ -205,6 +205,30 @@ void check_regions(const ScorePlan& plan, const std::vector<Series>& all) {
 
 }  // namespace
 
+void count_extra_holes(const ScorePlan& plan, TaskResults& results) {
+  if (plan.records.size() < 2) return;
+  const auto key_of = [](const ScoreTask& task) {
+    return std::tuple(task.field, task.forecast->regridder, task.step.start, task.step.lead);
+  };
+  std::map<decltype(key_of(plan.tasks.front())), std::size_t> control_missing;
+  for (std::size_t at = 0; at < plan.tasks.size(); ++at) {
+    if (plan.tasks[at].set == 0)
+      control_missing[key_of(plan.tasks[at])] = results.by_task[at].findings.forecast.missing;
+  }
+  for (std::size_t at = 0; at < plan.tasks.size(); ++at) {
+    TaskResult& result = results.by_task[at];
+    const auto control = control_missing.find(key_of(plan.tasks[at]));
+    const std::size_t missing = result.findings.forecast.missing;
+    if (!result.findings.masks_apart || result.findings.holes || control == control_missing.end() ||
+        missing <= control->second)
+      continue;
+    const FieldSource& source = *plan.tasks[at].forecast;
+    const double extra = double(missing - control->second) /
+                         double(source.named.variable->grid->cells * source.members.size());
+    for (ErrorMoments& moments : result.forecast) moments.coverage *= 1 - extra;
+  }
+}
+
 Scores assemble_scores(const ScorePlan& plan, const TaskResults& results, std::size_t set,
                        bool allow_missing) {
   std::map<std::size_t, std::vector<DoneTask>> by_field;

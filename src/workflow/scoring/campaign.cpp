@@ -80,7 +80,8 @@ void require_independent_truth(const ScoringInputs& inputs, const ScoringSetup& 
 std::vector<Scores> score_inputs(const ScoringInputs& inputs, const ScoringSetup& setup) {
   const DeviceChoice device = parse_device(setup.device);
   const ScorePlan plan = plan_scores(inputs, setup);
-  const TaskResults results = run_tasks(plan, device);
+  TaskResults results = run_tasks(plan, device);
+  count_extra_holes(plan, results);
   std::vector<Scores> sets;
   for (std::size_t set = 0; set < inputs.sets; ++set) {
     Scores& scores = sets.emplace_back(assemble_scores(plan, results, set, setup.allow_missing));

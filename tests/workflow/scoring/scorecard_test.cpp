@@ -96,13 +96,16 @@ TEST_CASE("a hole in a lone forecast fails against a control without it, also wh
   const std::string regrid = GENERATE("", " --regrid 45");
   const auto write = [&](const std::string& name, FieldFile file, double error, bool hole) {
     file.variables[0].value = [=](const Point& at) {
-      const bool gap = (coast && at.longitude == 180) || (hole && at.latitude == 30 && at.longitude == 30);
+      const bool gap =
+          (coast && std::abs(at.longitude - 180) < 50) || (hole && at.latitude == 30 && at.longitude == 30);
       return gap ? NAN : FileVariable().value(at) + error;
     };
     file.write(scratch / name);
   };
   const FieldFile lone{.starts = {0}, .leads = {24}};
-  write("t.nc", {}, 0, false);
+  FieldFile truth;
+  if (GENERATE(false, true)) truth.longitudes = evenly(0, 315, 45);
+  write("t.nc", truth, 0, false);
   write("control.nc", lone, 10, false);
   write("holed.nc", lone, 10, true);
   const std::string card = "scorecard --truth t.nc --candidate holed.nc" + regrid + " --control ";
