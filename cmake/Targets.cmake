@@ -36,3 +36,11 @@ function(ensign_vectorise_lanes target)
     "$<$<COMPILE_LANGUAGE:CXX>:-fopenmp-simd;$<$<CONFIG:Release>:-O3>>"
     "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:${unfused}>")
 endfunction()
+
+# For code in which nothing is hot. Not -O0: the linker could keep those copies of the standard library's
+# inline functions for the hot code too.
+function(ensign_compile_quickly target)
+  if(NOT CMAKE_CXX_FLAGS_RELEASE MATCHES "-O0")
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+endfunction()

@@ -1,7 +1,6 @@
 add_library(cli_frame STATIC command.cpp help.cpp outputs.cpp parser.cpp program.cpp)
 ensign_configure(cli_frame)
-# Nothing here is hot, and optimising CLI11 is slow.
-target_compile_options(cli_frame PRIVATE -O0)
+ensign_compile_quickly(cli_frame)
 target_link_libraries(cli_frame PUBLIC ensign::ensign ensign_headers PRIVATE CLI11::CLI11)
 
 add_executable(ensign_cli
@@ -23,6 +22,6 @@ add_executable(ensign_cli
   test.cpp
   verify.cpp)
 ensign_configure(ensign_cli)
-target_compile_options(ensign_cli PRIVATE -O0)
+ensign_compile_quickly(ensign_cli)
 set_target_properties(ensign_cli PROPERTIES OUTPUT_NAME ensign)
 target_link_libraries(ensign_cli PRIVATE cli_frame)

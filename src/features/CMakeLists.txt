@@ -13,4 +13,4 @@ ensign_part(features SOURCES
   rounding.cpp
   runs.cpp
   variable_filter.cpp
-  LIBRARIES nlohmann_json::nlohmann_json)
+  LIBRARIES Boost::headers nlohmann_json::nlohmann_json)

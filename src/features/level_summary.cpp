@@ -20,7 +20,7 @@ std::uint8_t band_of(double latitude) {
                              : 0;
 }
 
-double total_of(const std::vector<double>& weights) {
+double total_of(std::span<const double> weights) {
   return weighted_sums(std::vector<float>(weights.size(), 1.0F), weights).values;
 }
 
@@ -40,7 +40,8 @@ std::string band_label(std::size_t band) {
 }
 
 GridWeights::GridWeights(const Grid& grid, FeatureSet set)
-    : weights(set == FeatureSet::tolerance ? std::vector<double>(grid.cells, 1.0) : grid.weights),
+    : weights(set == FeatureSet::tolerance ? AlignedVector<double>(grid.cells, 1.0)
+                                           : AlignedVector<double>(grid.weights.begin(), grid.weights.end())),
       total(total_of(weights)),
       effective_cells(total * total / weighted_sums(weights, weights).values),
       fingerprint(ensign::fingerprint(grid)) {
@@ -56,7 +57,7 @@ LevelSummary LevelSummariser::summarise(const Slice& slice) {
   LevelSummary summary;
   WeightedSums sums;
   // One for all variables, since clearing a new one costs as much as summing it.
-  thread_local std::vector<float> floats;
+  thread_local AlignedVector<float> floats;
   const bool as_floats = variable_.read_floats && !detailed_ && !checksums_;
   if (as_floats) {
     floats.resize(grid_.weights.size());

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "features/aligned.hpp"
 #include "features/ensemble.hpp"
 #include "io/dataset.hpp"
 
@@ -22,7 +23,7 @@ std::string band_label(std::size_t band);
 struct GridWeights {
   GridWeights(const Grid& grid, FeatureSet set);
 
-  std::vector<double> weights;
+  AlignedVector<double> weights;
   double total = 0;
   double effective_cells = 1;
   std::vector<std::uint8_t> bands;  // by cell; empty unless they are wanted and the grid has positions

@@ -5,4 +5,4 @@ ensign_part(config SOURCES
   setting.cpp
   toml.cpp
   LIBRARIES tomlplusplus::tomlplusplus)
-target_compile_options(ensign_config PRIVATE -O0)  # nothing here is hot
+ensign_compile_quickly(ensign_config)

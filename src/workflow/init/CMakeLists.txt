@@ -8,4 +8,4 @@ configure_file(model_templates.hpp.in model_templates.hpp @ONLY)
 
 ensign_part(init SOURCES init.cpp swm_template.cpp LIBRARIES nlohmann_json::nlohmann_json)
 target_include_directories(ensign_init PRIVATE ${PROJECT_BINARY_DIR}/src)
-target_compile_options(ensign_init PRIVATE -O0)  # nothing here is hot
+ensign_compile_quickly(ensign_init)

@@ -5,4 +5,4 @@ ensign_part(timing SOURCES
   run_times.cpp
   scaling.cpp
   LIBRARIES nlohmann_json::nlohmann_json)
-target_compile_options(ensign_timing PRIVATE -O0)  # nothing here is hot
+ensign_compile_quickly(ensign_timing)
