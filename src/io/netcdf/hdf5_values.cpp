@@ -13,6 +13,13 @@
 namespace ensign {
 namespace {
 
+// HDF5 2 gives H5Dread_chunk another argument, and keeps the old form under this name.
+#if H5_VERS_MAJOR >= 2
+constexpr auto read_raw_chunk = H5Dread_chunk1;
+#else
+constexpr auto read_raw_chunk = H5Dread_chunk;
+#endif
+
 using Hdf5Extents = std::vector<hsize_t>;
 
 hid_t plain_hdf5_type(Element type, bool big_endian) {
@@ -112,7 +119,7 @@ struct Hdf5Array {
       if (H5Dget_chunk_storage_size(dataset, corner.data(), &bytes) < 0 || bytes == 0) return;
       require_plausible_size(bytes, out.size());
       std::byte* target = stored.emplace(bytes).data();
-      source->checked(H5Dread_chunk(dataset, H5P_DEFAULT, corner.data(), &skipped_filters, target),
+      source->checked(read_raw_chunk(dataset, H5P_DEFAULT, corner.data(), &skipped_filters, target),
                       "read " + path);
     });
     if (stored) decode_chunk(steps, skipped_filters, stored->span(), out);
