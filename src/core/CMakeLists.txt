@@ -1,4 +1,4 @@
-ensign_part(core SOURCES
+ensign_part(base SOURCES
   checksum.cpp
   error.cpp
   files.cpp

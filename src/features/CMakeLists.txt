@@ -1,4 +1,4 @@
-ensign_part(features SOURCES
+ensign_part(fields SOURCES
   conform.cpp
   ensemble.cpp
   field_features.cpp

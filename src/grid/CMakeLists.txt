@@ -1,11 +1,8 @@
-ensign_part(grid SOURCES
+ensign_part(base SOURCES
   cell_areas.cpp
-  grid.cpp
-)
-
-ensign_part(regrid SOURCES
   cell_edges.cpp
   common_grid.cpp
+  grid.cpp
   raster.cpp
   regions.cpp
   regrid.cpp)

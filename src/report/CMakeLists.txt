@@ -1,4 +1,4 @@
-ensign_part(report SOURCES
+ensign_part(jobs SOURCES
   characters.cpp
   csv.cpp
   html/dot_plot.cpp
@@ -15,10 +15,9 @@ ensign_part(report SOURCES
   report.cpp
   tables.cpp
   terminal.cpp
-  LIBRARIES nlohmann_json::nlohmann_json PkgConfig::deflate)
-target_compile_definitions(ensign_report PRIVATE ENSIGN_VERSION="${PROJECT_VERSION}")
+  LIBRARIES PkgConfig::deflate)
 
 file(READ html/style.css style_sheet)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS html/style.css)
 configure_file(html/style.hpp.in generated/report/html/style.hpp @ONLY)
-target_include_directories(ensign_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_include_directories(ensign_jobs PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

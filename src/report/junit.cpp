@@ -10,18 +10,16 @@
 namespace ensign {
 namespace {
 
-using State = Check::State;
-
-std::ptrdiff_t count_checks(const std::vector<Check>& checks, State state) {
+std::ptrdiff_t count_checks(const std::vector<Check>& checks, Check::State state) {
   return std::count_if(checks.begin(), checks.end(),
                        [&](const Check& check) { return check.state == state; });
 }
 
 /// A CI system sees only the test cases, so one of them must carry the verdict.
 std::vector<Check> checks_with_verdict(const Report::Content& content, const std::string& text) {
-  const State state = content.verdict == Verdict::pass   ? State::passed
-                      : content.verdict == Verdict::fail ? State::failed
-                                                         : State::error;
+  const Check::State state = content.verdict == Verdict::pass   ? Check::State::passed
+                             : content.verdict == Verdict::fail ? Check::State::failed
+                                                                : Check::State::error;
   std::vector<Check> checks = content.checks;
   if (count_checks(checks, state) == 0) checks.push_back({"", content.title, state, content.summary, text});
   return checks;
@@ -35,10 +33,10 @@ std::string test_case(const Check& check, const std::string& suite) {
   const std::string message = xml_escaped(one_line(check.message));
   const std::string detail = xml_escaped(check.detail.empty() ? check.message : check.detail);
   std::string outcome = fmt::format("<system-out>{}</system-out>", detail);
-  if (check.state == State::skipped) outcome = fmt::format(R"(<skipped message="{}"/>)", message);
-  if (check.state == State::failed || check.state == State::error) {
+  if (check.state == Check::State::skipped) outcome = fmt::format(R"(<skipped message="{}"/>)", message);
+  if (check.state == Check::State::failed || check.state == Check::State::error) {
     outcome = fmt::format(R"(<{0} type="{0}" message="{1}">{2}</{0}>)",
-                          check.state == State::failed ? "failure" : "error", message, detail);
+                          check.state == Check::State::failed ? "failure" : "error", message, detail);
   }
   return fmt::format(
       "    <testcase classname=\"{}\" name=\"{}\" time=\"{:.3f}\">\n      {}\n    </testcase>\n",
@@ -60,7 +58,7 @@ std::string render_junit(const Report::Content& content) {
   }
   const std::string totals = fmt::format(
       R"(name="{}" tests="{}" failures="{}" errors="{}" time="{:.3f}")", xml_escaped(suite), checks.size(),
-      count_checks(checks, State::failed), count_checks(checks, State::error), seconds);
+      count_checks(checks, Check::State::failed), count_checks(checks, Check::State::error), seconds);
   return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
 <testsuites {0}>
   <testsuite {0} skipped="{1}">
@@ -68,7 +66,7 @@ std::string render_junit(const Report::Content& content) {
   </testsuite>
 </testsuites>
 )",
-                     totals, count_checks(checks, State::skipped), cases, xml_escaped(text));
+                     totals, count_checks(checks, Check::State::skipped), cases, xml_escaped(text));
 }
 
 }  // namespace ensign

@@ -1,4 +1,4 @@
-ensign_part(run SOURCES
+ensign_part(jobs SOURCES
   batch_run.cpp
   fingerprint.cpp
   gpus.cpp
@@ -20,5 +20,4 @@ ensign_part(run SOURCES
   stage.cpp
   timer.cpp
   warden.cpp
-  LIBRARIES nlohmann_json::nlohmann_json PkgConfig::netcdf ${CMAKE_DL_LIBS})
-target_compile_definitions(ensign_run PRIVATE ENSIGN_VERSION="${PROJECT_VERSION}")
+  LIBRARIES PkgConfig::netcdf ${CMAKE_DL_LIBS})

@@ -1,4 +1,4 @@
-ensign_part(scoring SOURCES
+ensign_part(fields SOURCES
   conclusion.cpp
   margins.cpp
   metrics.cpp

@@ -15,7 +15,7 @@ std::string both_labels(const std::string& first, const std::string& second) {
                                                                                : first;
 }
 
-std::size_t rank_count(const Series& series) {
+std::size_t histogram_size(const Series& series) {
   return series.starts.empty() ? 0 : series.starts.front().ensemble.ranks.size();
 }
 
@@ -24,7 +24,7 @@ void merge_series(Series& series, const Series& more, const std::string& name) {
                         : series.region_box != more.region_box           ? "box for a region"
                         : series.units != more.units                     ? "unit"
                         : series.has_climatology != more.has_climatology ? "climatology"
-                        : rank_count(series) != rank_count(more)         ? "ensemble size"
+                        : histogram_size(series) != histogram_size(more) ? "ensemble size"
                                                                          : nullptr;
   if (differs != nullptr) {
     reject(name,

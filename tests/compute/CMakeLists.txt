@@ -1,4 +1,4 @@
-ensign_tests(compute SOURCES
+ensign_tests(parts SOURCES
   field_sums_test.cpp
   parallel_test.cpp
 )

@@ -1,4 +1,4 @@
-ensign_tests(consistency SOURCES
+ensign_tests(parts SOURCES
   calibration_test.cpp
   cell_counter_test.cpp
   cell_verdicts_test.cpp

@@ -1,4 +1,4 @@
-ensign_tests(core SOURCES
+ensign_tests(parts SOURCES
   files_test.cpp
   matrix_test.cpp
   random_test.cpp

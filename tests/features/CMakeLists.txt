@@ -1,1 +1,1 @@
-ensign_tests(features SOURCES reduce_test.cpp)
+ensign_tests(parts SOURCES reduce_test.cpp)

@@ -1,2 +1,1 @@
-ensign_tests(probe SOURCES probe_test.cpp LIBRARIES nlohmann_json::nlohmann_json)
-add_dependencies(probe_tests ensign_cli)
+ensign_tests(jobs SOURCES probe_test.cpp)

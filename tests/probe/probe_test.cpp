@@ -6,7 +6,6 @@
 #include "ranks/launch.hpp"
 
 using namespace ensign;
-using nlohmann::json;
 
 namespace {
 
@@ -62,29 +61,29 @@ TEST_CASE("probe judges a node by a saved baseline") {
   const Scratch scratch;
   CHECK_THAT(scratch.shell(probe_cpu + "--device cpu --save saved.json").out,
              Says("nothing to compare with"));
-  json baseline = json::parse(scratch.read("saved.json"));
+  nlohmann::json baseline = nlohmann::json::parse(scratch.read("saved.json"));
   REQUIRE(baseline["measurements"].size() == 3);
   CHECK(scratch.shell(probe_cpu + "--device cpu --baseline saved.json").status == 0);
-  const auto judge_by = [&](const json& edited, const std::string& flags) {
+  const auto judge_by = [&](const nlohmann::json& edited, const std::string& flags) {
     scratch.write("edited.json", edited.dump());
     return scratch.shell("CUDA_VISIBLE_DEVICES= " + probe_cpu + "--baseline edited.json " + flags);
   };
 
-  json faster = baseline;
+  nlohmann::json faster = baseline;
   faster["measurements"][2]["value"] = 1e9;
   const auto slow = judge_by(faster, "--save new.json");
   CHECK(slow.status == 1);
   CHECK_THAT(slow.out, Says("memory bandwidth at") && Says("the baseline"));
   CHECK_FALSE(std::filesystem::exists(scratch / "new.json"));
 
-  json with_gpu = baseline;
+  nlohmann::json with_gpu = baseline;
   with_gpu["measurements"].push_back(
       {{"part", "gpu"}, {"hardware", "H100"}, {"quantity", "bandwidth"}, {"value", 3000}, {"units", "GB/s"}});
   const auto lost = judge_by(with_gpu, "");
   CHECK(lost.status == 1);
   CHECK_THAT(lost.out, Says("has no GPU"));
 
-  json other = baseline;
+  nlohmann::json other = baseline;
   other["measurements"][0]["hardware"] = "another CPU";
   CHECK_THAT(judge_by(other, "").err, Says("it has no FP64 matrix product"));
   baseline["version"] = 2;
@@ -97,8 +96,8 @@ TEST_CASE("probe measures every rank and link") {
   const auto ran = Scratch().shell(on_ranks(3) + probe_cpu + "--device cpu --json -");
   REQUIRE(ran.status == 0);
   std::map<std::string, int> counts;
-  const json report = json::parse(ran.out);
-  for (const json& measurement : report["measurements"]) {
+  const nlohmann::json report = nlohmann::json::parse(ran.out);
+  for (const nlohmann::json& measurement : report["measurements"]) {
     CHECK(measurement["value"].get<double>() > 0);
     ++counts[measurement["quantity"]];
   }

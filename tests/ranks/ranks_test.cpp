@@ -4,7 +4,7 @@
 
 namespace {
 
-const std::string stand_in = STAND_IN " ";
+const std::string stand_in = RANKS_STAND_IN " ";
 
 std::size_t occurrences(const std::string& text, const std::string& part) {
   std::size_t count = 0;

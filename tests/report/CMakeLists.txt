@@ -1,5 +1,4 @@
-ensign_tests(report SOURCES
+ensign_tests(parts SOURCES
   formats_test.cpp
   html_test.cpp
-  numbers_test.cpp
-  LIBRARIES nlohmann_json::nlohmann_json)
+  numbers_test.cpp)

@@ -1,4 +1,4 @@
-ensign_tests(run SOURCES
+ensign_tests(parts SOURCES
   own_model_test.cpp
   perturb_test.cpp
   placeholders_test.cpp
@@ -7,5 +7,4 @@ ensign_tests(run SOURCES
   runner_test.cpp
   slurm_cluster.cpp
   slurm_test.cpp)
-add_dependencies(run_tests ensign_cli)
-target_compile_definitions(run_tests PRIVATE PROJECT_DIRECTORY="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(parts_tests PRIVATE PROJECT_DIRECTORY="${PROJECT_SOURCE_DIR}")

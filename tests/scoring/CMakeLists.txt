@@ -1,4 +1,4 @@
-ensign_tests(scoring SOURCES
+ensign_tests(parts SOURCES
   kernels_test.cpp
   metrics_test.cpp
   regions_test.cpp

@@ -5,7 +5,7 @@
 namespace ensign {
 namespace {
 
-using Outcome = Scorecard::Outcome;
+using CardOutcome = Scorecard::Outcome;
 
 std::pair<Scores, Scores> drawn(const SimulatedCampaign& campaign) {
   Random random(7);
@@ -19,10 +19,10 @@ Scorecard card_of(const SimulatedCampaign& campaign, const SignOffRule& rule = {
 
 TEST_CASE("the scorecard keeps its error rates when starts are correlated") {
   CHECK(SimulatedCampaign{.starts = 30, .fields = 1, .correlation = 0.6, .rmse_loss = 0.01}.rate(
-            Outcome::pass, {}, 1500) <= 0.05);
-  CHECK(SimulatedCampaign{.starts = 30, .correlation = 0.6}.rate(Outcome::fail, {0, 0}, 200) <= 0.05);
-  CHECK(SimulatedCampaign{.correlation = 0.6}.rate(Outcome::pass, {}, 100) >= 0.8);
-  CHECK(SimulatedCampaign{.correlation = 0.6, .rmse_loss = 0.03}.rate(Outcome::fail, {}, 30) >= 0.8);
+            CardOutcome::pass, {}, 1500) <= 0.05);
+  CHECK(SimulatedCampaign{.starts = 30, .correlation = 0.6}.rate(CardOutcome::fail, {0, 0}, 200) <= 0.05);
+  CHECK(SimulatedCampaign{.correlation = 0.6}.rate(CardOutcome::pass, {}, 100) >= 0.8);
+  CHECK(SimulatedCampaign{.correlation = 0.6, .rmse_loss = 0.03}.rate(CardOutcome::fail, {}, 30) >= 0.8);
 }
 
 TEST_CASE("a cell gives the change, and stands by its margin") {
@@ -34,23 +34,23 @@ TEST_CASE("a cell gives the change, and stands by its margin") {
   CHECK(card.cells[0].significance == 2);
   CHECK(card.cells[1].change == Approx(-0.02).margin(1e-6));
   CHECK((card.cells[1].low < card.cells[1].change && card.cells[1].change < card.cells[1].high));
-  CHECK(card.outcome == Outcome::fail);
+  CHECK(card.outcome == CardOutcome::fail);
   CHECK_THAT(card.reason, Says("ACC of v0 at 24 h (global, DJF) changes by -0.0200"));
   CHECK(card_of({.fields = 1, .noise = 1e-6, .acc_loss = 0.02, .with_acc = true}, {.headline = {"rmse:v*"}})
-            .outcome == Outcome::pass);
+            .outcome == CardOutcome::pass);
 }
 
 TEST_CASE("too few starts never pass, and the estimate of those needed decides") {
   const Scorecard nine = card_of({.starts = 9, .noise = 0});
-  CHECK(nine.outcome == Outcome::inconclusive);
+  CHECK(nine.outcome == CardOutcome::inconclusive);
   CHECK(nine.starts_needed == 10);
-  CHECK(card_of({.starts = 1, .noise = 0}).outcome == Outcome::inconclusive);
+  CHECK(card_of({.starts = 1, .noise = 0}).outcome == CardOutcome::inconclusive);
   const Scorecard ten = card_of({.starts = 10, .noise = 0});
-  CHECK((ten.outcome == Outcome::pass && ten.identical));
+  CHECK((ten.outcome == CardOutcome::pass && ten.identical));
 
   const SignOffRule one_period{.periods = {"all=2025-12-01/2035-12-01"}};
   const Scorecard noisy = card_of({.starts = 20, .fields = 1, .noise = 0.1, .rmse_loss = -0.005}, one_period);
-  REQUIRE(noisy.outcome == Outcome::inconclusive);
+  REQUIRE(noisy.outcome == CardOutcome::inconclusive);
   const CardCell& cell = noisy.cells.front();
   // The interval shrinks with the root of the starts, and somewhat more as its own width becomes known.
   const double plain = 20 * std::pow((cell.high - cell.change) / (0.01 - cell.change), 2);
@@ -66,27 +66,27 @@ TEST_CASE("the clearest loss says how many starts would fail a card") {
     for (StartSums& sums : candidate.series[field].starts) sums.forecast.squared_error *= factor * factor;
   }
   const Scorecard card = judge_scorecard(control, candidate, {});
-  REQUIRE(card.outcome == Outcome::inconclusive);
+  REQUIRE(card.outcome == CardOutcome::inconclusive);
   CHECK(card.starts_needed < 200);
   CHECK_THAT(card.reason, Says("RMSE of v1"));
 }
 
 TEST_CASE("each season is judged apart, and a required one must be there") {
   auto [control, candidate] = drawn({.starts = 365, .fields = 2, .noise = 0.002});
-  CHECK(judge_scorecard(control, candidate, {.required_periods = {"all"}}).outcome == Outcome::pass);
+  CHECK(judge_scorecard(control, candidate, {.required_periods = {"all"}}).outcome == CardOutcome::pass);
   for (StartSums& sums : candidate.series[1].starts) {
     if (sums.start.month >= 6 && sums.start.month <= 8) sums.forecast.squared_error *= 1.02 * 1.02;
   }
   const Scorecard card = judge_scorecard(control, candidate, {});
   CHECK(card.periods == std::vector<std::string>{"DJF", "MAM", "JJA", "SON"});
-  CHECK(card.outcome == Outcome::fail);
+  CHECK(card.outcome == CardOutcome::fail);
   CHECK_THAT(card.reason, Says("1 of 8 headline scores") && Says("v1 at 24 h (global, JJA)"));
 
   for (Series& series : candidate.series) series.starts.resize(182);
   CHECK_THAT(judge_scorecard(control, candidate, {}).reason,
              Says("the candidate has no RMSE of v0, 24 h, global in JJA"));
   const Scorecard winter = card_of({.noise = 0}, {.required_periods = {"djf", "JJA"}});
-  CHECK(winter.outcome == Outcome::inconclusive);
+  CHECK(winter.outcome == CardOutcome::inconclusive);
   CHECK_THAT(winter.reason, Says("JJA has no starts"));
 }
 
@@ -96,17 +96,17 @@ TEST_CASE("neither gate passes a candidate that lacks a field or cells, or was s
   SECTION("a field") {
     candidate.series.pop_back();
     CHECK_FALSE(margin_gate(control, candidate, {}).passed);
-    CHECK(judge_scorecard(control, candidate, {}).outcome == Outcome::inconclusive);
+    CHECK(judge_scorecard(control, candidate, {}).outcome == CardOutcome::inconclusive);
   }
   SECTION("cells") {
     candidate.series[1].starts[3].forecast.coverage = 0.9999;
     CHECK_FALSE(margin_gate(control, candidate, {}).passed);
-    CHECK(judge_scorecard(control, candidate, {}).outcome == Outcome::fail);
+    CHECK(judge_scorecard(control, candidate, {}).outcome == CardOutcome::fail);
   }
   SECTION("an ACC") {
     candidate.series[1].starts[3].forecast.squared_forecast_anomaly = 0;
     CHECK_THAT(margin_gate(control, candidate, {}).reason, Says("is undefined"));
-    CHECK(judge_scorecard(control, candidate, {}).outcome == Outcome::fail);
+    CHECK(judge_scorecard(control, candidate, {}).outcome == CardOutcome::fail);
   }
   SECTION("another truth") {
     candidate.series[0].starts[3].forecast.squared_truth_anomaly = 1.001;
@@ -120,9 +120,9 @@ TEST_CASE("neither gate passes a candidate that lacks a field or cells, or was s
     CHECK_THAT(judge_scorecard(control, candidate, {}).notes.front(),
                Says("1 start missing from the candidate"));
     candidate.series[0].starts.resize(60);
-    CHECK(judge_scorecard(control, candidate, {}).outcome == Outcome::inconclusive);
+    CHECK(judge_scorecard(control, candidate, {}).outcome == CardOutcome::inconclusive);
     candidate.holes_allowed = true;
-    CHECK(judge_scorecard(control, candidate, {}).outcome == Outcome::pass);
+    CHECK(judge_scorecard(control, candidate, {}).outcome == CardOutcome::pass);
   }
 }
 
@@ -160,7 +160,7 @@ TEST_CASE("ensembles of different sizes are not compared") {
   set_members(control, 8);
   CHECK_THROWS_WITH(margin_gate(control, candidate, {}), Says("has 8 members and the candidate's 3"));
   set_members(control, 3);
-  CHECK(judge_scorecard(control, candidate, {}).outcome == Outcome::pass);
+  CHECK(judge_scorecard(control, candidate, {}).outcome == CardOutcome::pass);
 }
 
 TEST_CASE("one wild start fails a card, and one bust is named") {
@@ -168,12 +168,12 @@ TEST_CASE("one wild start fails a card, and one bust is named") {
   double& square = candidate.series[1].starts[5].forecast.squared_error;
   square = 30 * 30;
   const Scorecard bust = judge_scorecard(control, candidate, {});
-  CHECK(bust.outcome == Outcome::inconclusive);
+  CHECK(bust.outcome == CardOutcome::inconclusive);
   CHECK_THAT(bust.notes.front(), Says("RMSE of v1 comes from one start, 2025-12-06"));
 
   square = 1e60;
   const Scorecard wild = judge_scorecard(control, candidate, {});
-  CHECK(wild.outcome == Outcome::fail);
+  CHECK(wild.outcome == CardOutcome::fail);
   CHECK_THAT(wild.reason, Says("blew up from 2025-12-06") && Says("v1"));
   CHECK_THAT(judge_scorecard(control, candidate, {.headline = {"rmse:v0"}}).notes.front(),
              Says("v1 blew up"));
@@ -185,11 +185,11 @@ TEST_CASE("one wild start fails a card, and one bust is named") {
 TEST_CASE("a named period with no starts is never passed over in silence") {
   const std::vector<std::string> periods{"a=2025-12-01/2026-01-20", "b=2026-06-01/2026-06-30"};
   const Scorecard both = card_of({.noise = 0}, {.periods = periods});
-  CHECK(both.outcome == Outcome::inconclusive);
+  CHECK(both.outcome == CardOutcome::inconclusive);
   CHECK_THAT(both.reason, Says("the period b has no starts"));
   for (const Scorecard& card : {card_of({.noise = 0}, {.periods = periods, .required_periods = {"a"}}),
                                 card_of({.noise = 0}, {.periods = {"DJF", "JJA"}})}) {
-    CHECK(card.outcome == Outcome::pass);
+    CHECK(card.outcome == CardOutcome::pass);
     CHECK_THAT(card.notes.front(), Says("Not judged: the period"));
   }
 }

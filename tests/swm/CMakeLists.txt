@@ -1,7 +1,6 @@
-ensign_tests(swm SOURCES
+ensign_tests(jobs SOURCES
   detection_test.cpp
   dynamics_test.cpp
   program_test.cpp
   transform_test.cpp
   LIBRARIES swm)
-add_dependencies(swm_tests ensign-swm ensign_cli)

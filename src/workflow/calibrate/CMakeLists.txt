@@ -1,5 +1,4 @@
-ensign_part(calibrate SOURCES
+ensign_part(jobs SOURCES
   advice.cpp
   calibrate.cpp
-  describe.cpp
-  LIBRARIES nlohmann_json::nlohmann_json)
+  describe.cpp)

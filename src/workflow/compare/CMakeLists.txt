@@ -1,9 +1,8 @@
-ensign_part(compare SOURCES
+ensign_part(jobs SOURCES
   compare.cpp
   comparison.cpp
   describe.cpp
   findings.cpp
   map_file.cpp
   map_plot.cpp
-  tiles.cpp
-  LIBRARIES nlohmann_json::nlohmann_json)
+  tiles.cpp)

@@ -1,8 +1,7 @@
-ensign_part(config SOURCES
+ensign_part(jobs SOURCES
   builds.cpp
   config.cpp
   scoring.cpp
   setting.cpp
   toml.cpp
   LIBRARIES tomlplusplus::tomlplusplus)
-ensign_compile_quickly(ensign_config)

@@ -1,4 +1,4 @@
-ensign_part(consistency_jobs SOURCES
+ensign_part(jobs SOURCES
   baseline.cpp
   classic_rule.cpp
   describe.cpp
@@ -15,5 +15,4 @@ ensign_part(consistency_jobs SOURCES
   subsets.cpp
   summarize.cpp
   test.cpp
-  tolerance.cpp
-  LIBRARIES nlohmann_json::nlohmann_json)
+  tolerance.cpp)

@@ -1,4 +1,4 @@
-ensign_part(gate SOURCES
+ensign_part(jobs SOURCES
   accepted.cpp
   build_result.cpp
   consistency_gate.cpp
@@ -9,5 +9,4 @@ ensign_part(gate SOURCES
   seeds.cpp
   verify.cpp
   verify_data.cpp
-  workbench.cpp
-  LIBRARIES nlohmann_json::nlohmann_json)
+  workbench.cpp)

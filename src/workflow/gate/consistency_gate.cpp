@@ -15,8 +15,6 @@
 namespace ensign {
 namespace {
 
-using State = BuildResult::State;
-
 void add_once(std::vector<std::string>& notes, const std::string& note) {
   if (std::find(notes.begin(), notes.end(), note) == notes.end()) notes.push_back(note);
 }
@@ -54,14 +52,14 @@ bool needs_timings(const BuildConfig& build) {
 void conclude_canary(const Judgement& judgement, BuildResult& result) {
   if (!judgement.faults.empty()) {
     result.conclude(
-        State::fail, "canary wrote invalid values",
+        BuildResult::State::fail, "canary wrote invalid values",
         "A canary must be caught by the statistics, not by invalid values. " + full_reason(judgement));
   } else if (judgement.passed()) {
     result.conclude(
-        State::fail, "canary not caught: " + short_reason(judgement),
+        BuildResult::State::fail, "canary not caught: " + short_reason(judgement),
         "The canary was not caught, so this gate would miss such a bug. " + full_reason(judgement));
   } else {
-    result.conclude(State::pass, "canary: " + short_reason(judgement),
+    result.conclude(BuildResult::State::pass, "canary: " + short_reason(judgement),
                     "The canary was caught. " + full_reason(judgement));
   }
 }
@@ -169,7 +167,7 @@ void ConsistencyGate::measure_yardstick(const BuildConfig& build, BuildResult& r
   const auto candidate = run_perturbed(build, "yardstick", result);
   result.judgement = judge_->require_detected(candidate, build.run.name);
   yardstick_ = candidate.runs;
-  result.conclude(State::pass, "the yardstick", "The yardstick is detected, as it must be.");
+  result.conclude(BuildResult::State::pass, "the yardstick", "The yardstick is detected, as it must be.");
 }
 
 void ConsistencyGate::test(const BuildConfig& build, BuildResult& result) {
@@ -186,8 +184,8 @@ void ConsistencyGate::test(const BuildConfig& build, BuildResult& result) {
   }
   result.judgement = judgement;
   if (build.canary) return conclude_canary(*judgement, result);
-  result.conclude(judgement->passed() ? State::pass : State::fail, short_reason(*judgement),
-                  full_reason(*judgement));
+  result.conclude(judgement->passed() ? BuildResult::State::pass : BuildResult::State::fail,
+                  short_reason(*judgement), full_reason(*judgement));
 }
 
 }  // namespace ensign

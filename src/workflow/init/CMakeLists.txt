@@ -6,6 +6,5 @@ foreach(name generic cesm mpas icon python)
 endforeach()
 configure_file(model_templates.hpp.in model_templates.hpp @ONLY)
 
-ensign_part(init SOURCES init.cpp swm_template.cpp LIBRARIES nlohmann_json::nlohmann_json)
-target_include_directories(ensign_init PRIVATE ${PROJECT_BINARY_DIR}/src)
-ensign_compile_quickly(ensign_init)
+ensign_part(jobs SOURCES init.cpp swm_template.cpp)
+target_include_directories(ensign_jobs PRIVATE ${PROJECT_BINARY_DIR}/src)

@@ -1,4 +1,3 @@
-ensign_part(inspect SOURCES
+ensign_part(jobs SOURCES
   describe.cpp
-  inspect.cpp
-  LIBRARIES nlohmann_json::nlohmann_json)
+  inspect.cpp)

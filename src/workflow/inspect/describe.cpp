@@ -29,16 +29,16 @@ std::string some_of(const std::vector<Number>& numbers) {
   return join(words, ", ");
 }
 
-struct Extent {
+struct PositionRange {
   double south = 90;
   double north = -90;
   double west = HUGE_VAL;
   double east = -HUGE_VAL;
 };
 
-Extent extent_of(const Grid& grid) {
+PositionRange position_range(const Grid& grid) {
   const bool by_rows = grid.kind == GridKind::rectilinear;
-  Extent extent;
+  PositionRange extent;
   for (const double latitude : by_rows ? grid.row_latitudes : grid.cell_latitudes) {
     extent.south = std::fmin(extent.south, latitude);
     extent.north = std::fmax(extent.north, latitude);
@@ -52,7 +52,7 @@ Extent extent_of(const Grid& grid) {
 
 std::string grid_in_words(const Grid& grid) {
   if (grid.kind == GridKind::none) return describe(grid);
-  const Extent extent = extent_of(grid);
+  const PositionRange extent = position_range(grid);
   const std::string place = grid.has_positions()
                                 ? fmt::format("latitude {:.4g} to {:.4g}, longitude {:.5g} to {:.5g}",
                                               extent.south, extent.north, extent.west, extent.east)

@@ -1,5 +1,4 @@
-ensign_part(probe_job SOURCES
+ensign_part(jobs SOURCES
   baseline.cpp
   describe.cpp
-  probe.cpp
-  LIBRARIES nlohmann_json::nlohmann_json)
+  probe.cpp)

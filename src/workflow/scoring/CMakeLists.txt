@@ -1,4 +1,4 @@
-ensign_part(score_fields SOURCES
+ensign_part(fields SOURCES
   assemble.cpp
   campaign.cpp
   climatology_file.cpp
@@ -16,12 +16,11 @@ ensign_part(score_fields SOURCES
   tasks.cpp
   unit_check.cpp)
 
-ensign_part(score_jobs SOURCES
+ensign_part(jobs SOURCES
   climatology.cpp
   describe_scorecard.cpp
   describe_scores.cpp
   export_scores.cpp
   score.cpp
   score_plots.cpp
-  scorecard.cpp
-  LIBRARIES nlohmann_json::nlohmann_json)
+  scorecard.cpp)

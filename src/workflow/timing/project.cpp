@@ -14,7 +14,7 @@ namespace ensign {
 namespace {
 
 /// One count's timings, beside what the other counts project for it.
-struct LeftOut {
+struct LeftOutCount {
   Projection projected;
   double measured = 0;
 
@@ -22,8 +22,8 @@ struct LeftOut {
   [[nodiscard]] bool covered() const { return measured >= projected.low && measured <= projected.high; }
 };
 
-std::vector<LeftOut> check_by_leaving_out(const std::vector<NodeTiming>& timings) {
-  std::vector<LeftOut> checks;
+std::vector<LeftOutCount> check_by_leaving_out(const std::vector<NodeTiming>& timings) {
+  std::vector<LeftOutCount> checks;
   for (const Projection& projected : leave_each_count_out(timings)) {
     BuildTimes at_count;
     for (const NodeTiming& timing : timings) {
@@ -35,7 +35,7 @@ std::vector<LeftOut> check_by_leaving_out(const std::vector<NodeTiming>& timings
 }
 
 /// Beyond the measured counts, the projection is trusted no more than it deserved at the last of them.
-void widen_beyond(const std::vector<LeftOut>& checks, Projection& projection) {
+void widen_beyond(const std::vector<LeftOutCount>& checks, Projection& projection) {
   const bool above = projection.nodes > checks.back().projected.nodes;
   if (!above && projection.nodes >= checks.front().projected.nodes) return;
   const double factor = std::exp(std::abs(std::log1p((above ? checks.back() : checks.front()).error())));
@@ -74,10 +74,10 @@ void judge_projection(const Projection& projection, const std::optional<double>&
   content.summary += '.';
 }
 
-Section describe_left_out(const std::vector<LeftOut>& checks, Json& json) {
+Section describe_left_out(const std::vector<LeftOutCount>& checks, Json& json) {
   Table table{{"nodes", "measured", "projected from the others", "error", "in its interval"}};
   json["left_out"] = Json::array();
-  for (const LeftOut& check : checks) {
+  for (const LeftOutCount& check : checks) {
     table.rows.push_back({format_plain(check.projected.nodes), format_seconds(check.measured),
                           format_seconds(check.projected.seconds), format_change(check.error()),
                           check.covered() ? Cell("yes") : Cell("no", Tone::warning)});
@@ -89,11 +89,11 @@ Section describe_left_out(const std::vector<LeftOut>& checks, Json& json) {
   return {"Check: each node count left out in turn", {table}};
 }
 
-Section plot_scaling(const std::vector<NodeTiming>& timings, const std::vector<LeftOut>& checks,
+Section plot_scaling(const std::vector<NodeTiming>& timings, const std::vector<LeftOutCount>& checks,
                      const Projection& target) {
   LinePlot::Line measured{"measured"};
   std::vector<Projection> points{target};
-  for (const LeftOut& check : checks) {
+  for (const LeftOutCount& check : checks) {
     measured.x.push_back(check.projected.nodes);
     measured.y.push_back(check.measured);
     if (check.projected.nodes != target.nodes)
@@ -119,7 +119,7 @@ Report project(const ProjectOptions& options) {
   if (options.deadline_s && !(*options.deadline_s > 0))
     reject("--deadline", "it is not positive", "Give it in seconds");
   const std::vector<NodeTiming> timings = read_node_timings(options.timings);
-  const std::vector<LeftOut> checks = check_by_leaving_out(timings);
+  const std::vector<LeftOutCount> checks = check_by_leaving_out(timings);
   Projection projection = project_scaling(timings, static_cast<double>(options.nodes));
   widen_beyond(checks, projection);
 

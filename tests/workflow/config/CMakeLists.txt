@@ -1,2 +1,1 @@
-ensign_tests(config SOURCES config_test.cpp init_test.cpp)
-add_dependencies(config_tests ensign_cli)
+ensign_tests(jobs SOURCES config_test.cpp init_test.cpp)

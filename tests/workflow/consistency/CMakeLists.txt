@@ -1,2 +1,2 @@
-ensign_tests(consistency_jobs SOURCES real_data_test.cpp summarize_test.cpp test_test.cpp tolerance_test.cpp
-  LIBRARIES toy_run nlohmann_json::nlohmann_json)
+ensign_tests(jobs SOURCES real_data_test.cpp summarize_test.cpp test_test.cpp tolerance_test.cpp
+  LIBRARIES toy_run)

@@ -1,10 +1,8 @@
-ensign_tests(score_jobs SOURCES
+ensign_tests(jobs SOURCES
   campaign_test.cpp
   climatology_test.cpp
   field_file.cpp
   real_data_test.cpp
   score_test.cpp
   scorecard_test.cpp
-  spelling_test.cpp
-  LIBRARIES nlohmann_json::nlohmann_json)
-add_dependencies(score_jobs_tests ensign_cli)
+  spelling_test.cpp)

@@ -5,7 +5,7 @@
 
 namespace {
 
-FieldFile small_series(std::vector<double> hours, const std::function<double(const Point&)>& value) {
+FieldFile small_series(std::vector<double> hours, const std::function<double(const FieldPoint&)>& value) {
   return {.starts = std::move(hours),
           .levels = {},
           .latitudes = {-45, 45},
@@ -16,7 +16,7 @@ FieldFile small_series(std::vector<double> hours, const std::function<double(con
 // With a truth of zero the climatology's bias, as a baseline, is the value that was chosen for the valid
 // time.
 double climate_at(const Scratch& scratch, double hours) {
-  small_series({hours}, [](const Point&) { return 0; }).write(scratch / "t.nc");
+  small_series({hours}, [](const FieldPoint&) { return 0; }).write(scratch / "t.nc");
   return number(run_json(
       scratch, "score --forecast t.nc --truth t.nc --analyses --climatology c.nc")["baselines"][0]["bias"]);
 }
@@ -25,7 +25,7 @@ TEST_CASE("a climatology is the triangular mean by day of year and hour") {
   const Scratch scratch;
   // 2026 and 2027 at 00 and 12 UTC: zero, but for a spike on 1 January 2026 at noon.
   constexpr double new_year = 31 * 24;
-  small_series(evenly(new_year, new_year + 730 * 24 - 12, 12), [](const Point& at) {
+  small_series(evenly(new_year, new_year + 730 * 24 - 12, 12), [](const FieldPoint& at) {
     return at.start == new_year + 12 ? 1800 : 0;
   }).write(scratch / "series.nc");
   CHECK(run_json(scratch, "climatology series.nc -o c.nc")["days"] == 366);

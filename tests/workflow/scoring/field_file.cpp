@@ -2,7 +2,7 @@
 
 #include "io/netcdf_file.hpp"
 
-double weather(const Point& point) {
+double weather(const FieldPoint& point) {
   return sin_degrees(90 - point.latitude) *
          sin_degrees(2 * point.longitude + point.latitude - 1.3 * point.valid());
 }
@@ -13,24 +13,24 @@ std::string FieldFile::write(const std::string& path) const {
     std::string name;
     std::string units;
     const std::vector<double>* values;
-    double Point::*coordinate;
+    double FieldPoint::*coordinate;
   };
-  std::vector<Axis> axes{{"time", "hours since 2025-12-01", &starts, &Point::start},
-                         {"step", "hours", &leads, &Point::lead},
-                         {"number", "1", &members, &Point::member},
-                         {"level", level_units, &levels, &Point::level},
-                         {"latitude", "degrees_north", &latitudes, &Point::latitude},
-                         {"longitude", "degrees_east", &longitudes, &Point::longitude}};
+  std::vector<Axis> axes{{"time", "hours since 2025-12-01", &starts, &FieldPoint::start},
+                         {"step", "hours", &leads, &FieldPoint::lead},
+                         {"number", "1", &members, &FieldPoint::member},
+                         {"level", level_units, &levels, &FieldPoint::level},
+                         {"latitude", "degrees_north", &latitudes, &FieldPoint::latitude},
+                         {"longitude", "degrees_east", &longitudes, &FieldPoint::longitude}};
   std::erase_if(axes, [](const Axis& axis) { return axis.values->empty(); });
   const NetcdfFile file = NetcdfFile::create(path);
   std::vector<std::string> dimensions;
-  std::vector<Point> points(1);
+  std::vector<FieldPoint> points(1);
   for (const Axis& axis : axes) {
     file.add_dimension(dimensions.emplace_back(axis.name), axis.values->size());
     const NetcdfVariable coordinate = file.add_variable(axis.name, NetcdfType::float64, {axis.name});
     coordinate.set("units", axis.units);
     coordinate.write(*axis.values);
-    for (Point point : std::exchange(points, {})) {
+    for (FieldPoint point : std::exchange(points, {})) {
       for (const double value : *axis.values) {
         point.*axis.coordinate = value;
         points.push_back(point);
@@ -48,9 +48,9 @@ std::string FieldFile::write(const std::string& path) const {
   return path;
 }
 
-FieldFile forecast_file(const std::function<double(const Point&)>& error) {
+FieldFile forecast_file(const std::function<double(const FieldPoint&)>& error) {
   FieldFile file{.starts = evenly(0, 72, 24), .leads = {24, 48}};
-  file.variables[0].value = [error](const Point& point) {
+  file.variables[0].value = [error](const FieldPoint& point) {
     return FileVariable().value(point) + error(point);
   };
   return file;

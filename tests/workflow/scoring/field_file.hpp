@@ -10,7 +10,7 @@
 #include "support/scratch.hpp"
 
 /// Where and when a value is. Hours count from 2025-12-01.
-struct Point {
+struct FieldPoint {
   double start = 0;
   double lead = 0;
   double member = 0;
@@ -22,12 +22,14 @@ struct Point {
 };
 
 /// A pattern of size 1 that drifts with the hours.
-double weather(const Point& point);
+double weather(const FieldPoint& point);
 
 struct FileVariable {
   std::string name = "z";
   std::string units = "m**2 s**-2";
-  std::function<double(const Point&)> value = [](const Point& point) { return 55000 + 500 * weather(point); };
+  std::function<double(const FieldPoint&)> value = [](const FieldPoint& point) {
+    return 55000 + 500 * weather(point);
+  };
 };
 
 /// A NetCDF file to be written. An empty axis is left out; with no lead times it holds analyses.
@@ -46,7 +48,9 @@ struct FieldFile {
 };
 
 /// Forecasts from four days, of the default truth plus `error`.
-FieldFile forecast_file(const std::function<double(const Point&)>& error = [](const Point&) { return 10; });
+FieldFile forecast_file(const std::function<double(const FieldPoint&)>& error = [](const FieldPoint&) {
+  return 10;
+});
 
 /// Runs `ensign ARGUMENTS --json -`, and requires that exit status.
 nlohmann::json run_json(const Scratch& scratch, const std::string& arguments, int status = 0);

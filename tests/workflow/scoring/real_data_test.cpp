@@ -19,7 +19,7 @@ FieldFile persistence_of(const std::string& path) {
   const ensign::Variable truth = *ensign::open_dataset({path}).find("vo");
   std::vector<std::vector<double>> days(85, std::vector<double>(truth.grid->cells));
   for (std::size_t day = 0; day < days.size(); ++day) truth.read({.time = 4 * day}, days[day]);
-  const auto value = [days](const Point& at) {
+  const auto value = [days](const FieldPoint& at) {
     return days[std::lround(at.start / 24)][std::lround((90 - at.latitude) / 2.5 * 144 + at.longitude / 2.5)];
   };
   return {.starts = evenly(0, 84 * 24, 24),

@@ -9,14 +9,14 @@ const std::string score_f = "score --forecast f.nc --truth t.nc ";
 struct WithTruth : Scratch {
   WithTruth() {
     FieldFile().write(*this / "t.nc");
-    FieldFile{.starts = {}, .variables = {{.value = [](const Point&) { return 55000; }}}}.write(*this /
-                                                                                                "c.nc");
+    FieldFile{.starts = {}, .variables = {{.value = [](const FieldPoint&) { return 55000; }}}}.write(*this /
+                                                                                                     "c.nc");
   }
 };
 
 TEST_CASE_METHOD(WithTruth, "scores are matched by valid time and weighted by area") {
   // The error is the lead time in hours, in the rows from 30N, whose edge lies at 22.5N.
-  forecast_file([](const Point& at) { return at.latitude >= 30 ? at.lead : 0; }).write(*this / "f.nc");
+  forecast_file([](const FieldPoint& at) { return at.latitude >= 30 ? at.lead : 0; }).write(*this / "f.nc");
   const auto result = run_json(*this, score_f + "--regions global,nh,tropics");
   const double share = (1 - sin_degrees(22.5)) / 2;
   const auto global =
@@ -40,7 +40,7 @@ TEST_CASE_METHOD(WithTruth, "scores are matched by valid time and weighted by ar
 }
 
 TEST_CASE_METHOD(WithTruth, "a wave out of phase has the cosine for its ACC, as has persistence") {
-  forecast_file([](Point at) {
+  forecast_file([](FieldPoint at) {
     const double right = weather(at);
     at.longitude += 10;
     return 500 * (weather(at) - right);
@@ -70,31 +70,31 @@ TEST_CASE_METHOD(WithTruth, "valid times that the truth lacks are counted, and n
 }
 
 TEST_CASE_METHOD(WithTruth, "a forecast with holes never scores silently") {
-  const auto with_hole = [&](double value, const std::function<bool(const Point&)>& when) {
-    forecast_file([=](const Point& at) {
+  const auto with_hole = [&](double value, const std::function<bool(const FieldPoint&)>& when) {
+    forecast_file([=](const FieldPoint& at) {
       return at.latitude == 45 && at.longitude == 30 && when(at) ? value : 10;
     }).write(*this / "f.nc");
   };
-  with_hole(NAN, [](const Point& at) { return at.start == 24 && at.lead == 48; });
+  with_hole(NAN, [](const FieldPoint& at) { return at.start == 24 && at.lead == 48; });
   CHECK_THAT(refusal(*this, score_f),
              Says("z 500 hPa at 48 h from 2025-12-02T00:00:00Z has 1 missing value"));
   CHECK_THAT(refusal(*this, score_f + "--regrid 30"), Says("has 1 missing value"));
   CHECK_THAT(run_json(*this, score_f + "--allow-missing")["notes"].dump(), Says("missing values that vary"));
 
-  with_hole(NAN, [](const Point&) { return true; });
+  with_hole(NAN, [](const FieldPoint&) { return true; });
   const auto masked = run_json(*this, score_f);
   CHECK(number(masked["scores"][0]["rmse"]) == Approx(10));
   CHECK_THAT(masked["notes"].dump(), Says("fixed mask"));
 
-  with_hole(INFINITY, [](const Point&) { return true; });
+  with_hole(INFINITY, [](const FieldPoint&) { return true; });
   CHECK_THAT(refusal(*this, score_f + "--allow-missing --regions sh"), Says("holds Inf"));
-  forecast_file([](const Point&) { return NAN; }).write(*this / "f.nc");
+  forecast_file([](const FieldPoint&) { return NAN; }).write(*this / "f.nc");
   CHECK_THAT(refusal(*this, score_f), Says("312 missing values"));
 }
 
 TEST_CASE_METHOD(WithTruth, "masks weight a region, and an empty region is refused") {
-  forecast_file([](const Point& at) { return at.longitude < 180 ? 10 : 40; }).write(*this / "f.nc");
-  const FileVariable land{"lsm", "1", [](const Point& at) { return at.longitude < 180 ? 1 : 0.5; }};
+  forecast_file([](const FieldPoint& at) { return at.longitude < 180 ? 10 : 40; }).write(*this / "f.nc");
+  const FileVariable land{"lsm", "1", [](const FieldPoint& at) { return at.longitude < 180 ? 1 : 0.5; }};
   FieldFile{.starts = {}, .levels = {}, .variables = {land}}.write(*this / "mask.nc");
   const auto result =
       run_json(*this, score_f + "mask.nc --lead-hours 24 --regions all,mine=mask.nc,west=0:45:-90:-15");
@@ -109,7 +109,7 @@ TEST_CASE_METHOD(WithTruth, "masks weight a region, and an empty region is refus
 }
 
 TEST_CASE_METHOD(WithTruth, "the wind's components are also scored as a vector") {
-  const auto constant = [](double value) { return [value](const Point&) { return value; }; };
+  const auto constant = [](double value) { return [value](const FieldPoint&) { return value; }; };
   FieldFile{.variables = {{"u", "m s**-1", constant(1)}, {"v", "m s**-1", constant(1)}}}.write(*this /
                                                                                                "t.nc");
   FieldFile{
@@ -120,7 +120,7 @@ TEST_CASE_METHOD(WithTruth, "the wind's components are also scored as a vector")
 }
 
 TEST_CASE_METHOD(WithTruth, "an ensemble gets CRPS, spread and ranks") {
-  FieldFile ensemble = forecast_file([](const Point& at) {
+  FieldFile ensemble = forecast_file([](const FieldPoint& at) {
     return at.member == 1 ? -1 : at.member == 2 ? 0 : at.member == 3 ? 4 : 99;
   });
   ensemble.members = {1, 2, 3, 4};
@@ -139,7 +139,7 @@ TEST_CASE_METHOD(WithTruth, "an ensemble gets CRPS, spread and ranks") {
 }
 
 TEST_CASE_METHOD(WithTruth, "stored sums merge and cut to the scores of the fields") {
-  FieldFile forecast = forecast_file([](const Point& at) { return at.start * at.member + at.latitude; });
+  FieldFile forecast = forecast_file([](const FieldPoint& at) { return at.start * at.member + at.latitude; });
   forecast.members = {1, 2};
   forecast.write(*this / "f.nc");
   const std::string whole = score_f + "--climatology c.nc --regions global,nh ";
@@ -164,7 +164,7 @@ TEST_CASE_METHOD(WithTruth, "stored sums merge and cut to the scores of the fiel
 }
 
 TEST_CASE_METHOD(WithTruth, "no digit depends on threads or ranks") {
-  forecast_file([](const Point& at) {
+  forecast_file([](const FieldPoint& at) {
     return std::sin(at.latitude * at.longitude + at.start);
   }).write(*this / "f.nc");
   const std::string command = score_f + "--climatology c.nc --regions all";
@@ -174,7 +174,7 @@ TEST_CASE_METHOD(WithTruth, "no digit depends on threads or ranks") {
   for (const int ranks : {2, 3}) {
     CHECK(nlohmann::json::parse(shell(on_ranks(ranks) + "ensign " + command + " --json -").out) == alone);
   }
-  forecast_file([](const Point& at) { return at.start == 48 ? INFINITY : 0; }).write(*this / "f.nc");
+  forecast_file([](const FieldPoint& at) { return at.start == 48 ? INFINITY : 0; }).write(*this / "f.nc");
   const Ran failed = shell(on_ranks(3) + "ensign " + command);
   CHECK(failed.status == 2);
   CHECK_THAT(failed.err, Says("holds Inf"));
@@ -184,7 +184,7 @@ TEST_CASE("one side's mask does not bleed into a regridded score") {
   const Scratch scratch;
   const bool truth_is_masked = GENERATE(true, false);
   const auto with_land = [&](FieldFile file, bool masked, double error) {
-    file.variables[0].value = [=](const Point& at) {
+    file.variables[0].value = [=](const FieldPoint& at) {
       const bool is_land = at.latitude > 10 && at.longitude > 40 && at.longitude < 110;
       return !is_land ? FileVariable().value(at) + error : masked ? NAN : 50000;
     };
@@ -201,8 +201,9 @@ TEST_CASE("one side's mask does not bleed into a regridded score") {
 
 TEST_CASE_METHOD(WithTruth, "a climatology must cover the regions that are scored") {
   forecast_file().write(*this / "f.nc");
-  FieldFile north{.starts = {},
-                  .variables = {{.value = [](const Point& at) { return at.latitude < 15 ? NAN : 55000; }}}};
+  FieldFile north{
+      .starts = {},
+      .variables = {{.value = [](const FieldPoint& at) { return at.latitude < 15 ? NAN : 55000; }}}};
   if (GENERATE(false, true)) north.latitudes = evenly(15, 90, 15);
   north.write(*this / "c.nc");
   const std::string command = score_f + "--climatology c.nc ";

@@ -11,9 +11,9 @@ struct FourSeasons : Scratch {
   FourSeasons() {
     FieldFile truth = coarse({.starts = evenly(0, 300 * 24, 24)});
     truth.write(*this / "t.nc");
-    coarse({.starts = {}, .variables = {{.value = [](const Point&) { return 55000; }}}})
+    coarse({.starts = {}, .variables = {{.value = [](const FieldPoint&) { return 55000; }}}})
         .write(*this / "c.nc");
-    write_forecasts("control.nc", [](const Point&) { return 1; });
+    write_forecasts("control.nc", [](const FieldPoint&) { return 1; });
   }
 
   static FieldFile coarse(FieldFile file) {
@@ -23,9 +23,11 @@ struct FourSeasons : Scratch {
     return file;
   }
 
-  void write_forecasts(const std::string& name, const std::function<double(const Point&)>& factor) const {
-    FieldFile file = coarse(forecast_file(
-        [=](const Point& at) { return factor(at) * at.lead * (2 + std::sin(at.start + at.longitude)); }));
+  void write_forecasts(const std::string& name,
+                       const std::function<double(const FieldPoint&)>& factor) const {
+    FieldFile file = coarse(forecast_file([=](const FieldPoint& at) {
+      return factor(at) * at.lead * (2 + std::sin(at.start + at.longitude));
+    }));
     file.starts.clear();
     for (const double first_day : {0, 95, 190, 280}) {
       for (const double day : evenly(first_day, first_day + 11, 1)) file.starts.push_back(24 * day);
@@ -35,7 +37,7 @@ struct FourSeasons : Scratch {
 };
 
 TEST_CASE_METHOD(FourSeasons, "the scorecard passes, fails or cannot judge, with its exit status") {
-  write_forecasts("candidate.nc", [](const Point& at) { return 1 + 0.001 * std::sin(7 * at.start); });
+  write_forecasts("candidate.nc", [](const FieldPoint& at) { return 1 + 0.001 * std::sin(7 * at.start); });
   const auto passed =
       run_json(*this, card_of_files + "--require all --html card.html --csv card.csv --junit card.xml");
   CHECK(passed["finding"] == "consistent");
@@ -43,8 +45,9 @@ TEST_CASE_METHOD(FourSeasons, "the scorecard passes, fails or cannot judge, with
   CHECK_THAT(read("card.html"), Says("&lt;script&gt;") && !Says("<script>"));
   CHECK_THAT(read("card.csv"), Says("SON,x<script>,500,48,global,acc,12,"));
 
-  const auto is_summer = [](const Point& at) { return at.start >= 190 * 24 && at.start < 280 * 24; };
-  write_forecasts("candidate.nc", [&](const Point& at) { return is_summer(at) && at.lead == 48 ? 1.03 : 1; });
+  const auto is_summer = [](const FieldPoint& at) { return at.start >= 190 * 24 && at.start < 280 * 24; };
+  write_forecasts("candidate.nc",
+                  [&](const FieldPoint& at) { return is_summer(at) && at.lead == 48 ? 1.03 : 1; });
   const auto failed = run_json(*this, card_of_files, 1);
   const auto cell = row_with(failed["cells"], {{"standing", "beyond"}, {"headline", true}});
   CHECK((cell["period"] == "JJA" && cell["lead_hours"] == 48 && cell["metric"] == "rmse"));
@@ -52,14 +55,14 @@ TEST_CASE_METHOD(FourSeasons, "the scorecard passes, fails or cannot judge, with
   run_json(*this, card_of_files + "--rmse-margin 0.05");
   run_json(*this, card_of_files + "--headline 'rmse:*:500:24'");
 
-  write_forecasts("candidate.nc", [](const Point& at) { return 1 + 0.1 * std::sin(7 * at.start); });
+  write_forecasts("candidate.nc", [](const FieldPoint& at) { return 1 + 0.1 * std::sin(7 * at.start); });
   const auto undecided = run_json(*this, card_of_files, 2);
   CHECK(undecided["finding"] == "inconclusive");
   CHECK(number(undecided["starts_needed"]) > 12);
 }
 
 TEST_CASE_METHOD(FourSeasons, "a scorecard from stored sums is that from the fields") {
-  write_forecasts("candidate.nc", [](const Point& at) { return 1 + 0.001 * std::sin(7 * at.start); });
+  write_forecasts("candidate.nc", [](const FieldPoint& at) { return 1 + 0.001 * std::sin(7 * at.start); });
   for (const std::string name : {"control", "candidate"}) {
     run_json(
         *this,
@@ -78,9 +81,9 @@ TEST_CASE_METHOD(FourSeasons, "a scorecard from stored sums is that from the fie
 }
 
 TEST_CASE_METHOD(FourSeasons, "a candidate that writes NaN has failed, and a control that does is an error") {
-  write_forecasts("candidate.nc", [](const Point& at) { return at.latitude == 60 ? NAN : 0.5; });
+  write_forecasts("candidate.nc", [](const FieldPoint& at) { return at.latitude == 60 ? NAN : 0.5; });
   CHECK_THAT(run_json(*this, card_of_files, 1)["summary"], Says("missing values are not the control's"));
-  write_forecasts("candidate.nc", [](const Point& at) { return at.start == 48 ? NAN : 1; });
+  write_forecasts("candidate.nc", [](const FieldPoint& at) { return at.start == 48 ? NAN : 1; });
   CHECK_THAT(run_json(*this, card_of_files, 1)["summary"], Says("blew up"));
   CHECK_THAT(refusal(*this, "scorecard --control candidate.nc --candidate control.nc --truth t.nc"),
              Says("NaN"));
@@ -95,7 +98,7 @@ TEST_CASE("a hole in a lone forecast fails against a control without it, also wh
   const bool coast = GENERATE(false, true);
   const std::string regrid = GENERATE("", " --regrid 45");
   const auto write = [&](const std::string& name, FieldFile file, double error, bool hole) {
-    file.variables[0].value = [=](const Point& at) {
+    file.variables[0].value = [=](const FieldPoint& at) {
       const bool gap =
           (coast && std::abs(at.longitude - 180) < 50) || (hole && at.latitude == 30 && at.longitude == 30);
       return gap ? NAN : FileVariable().value(at) + error;

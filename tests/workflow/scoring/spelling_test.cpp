@@ -7,7 +7,7 @@ namespace {
 const std::string score_spelled =
     "score --forecast f.nc --truth t.nc --climatology c.nc --regions global,europe ";
 
-double patterned_error(const Point& at) {
+double patterned_error(const FieldPoint& at) {
   return at.lead + at.latitude + 30 * sin_degrees(at.longitude);
 }
 
@@ -15,11 +15,12 @@ struct WithPlainScore : Scratch {
   WithPlainScore() {
     FieldFile{.levels = {850, 500},
               .variables = {{.value =
-                                 [](const Point& at) {
+                                 [](const FieldPoint& at) {
                                    return FileVariable().value(at) - (at.level - 500) * 115;
                                  }}}}
         .write(*this / "t.nc");
-    FieldFile{.starts = {}, .variables = {{.value = [](const Point& at) { return 55000 + at.latitude; }}}}
+    FieldFile{.starts = {},
+              .variables = {{.value = [](const FieldPoint& at) { return 55000 + at.latitude; }}}}
         .write(*this / "c.nc");
     forecast.write(*this / "f.nc");
     plain = run_json(*this, score_spelled)["scores"];
@@ -41,9 +42,9 @@ struct WithPlainScore : Scratch {
   }
 
   void respell(const std::string& name, const std::string& units, double divisor) {
-    forecast.variables[0] = {name, units, [value = forecast.variables[0].value, divisor](const Point& at) {
-                               return value(at) / divisor;
-                             }};
+    forecast.variables[0] = {
+        name, units,
+        [value = forecast.variables[0].value, divisor](const FieldPoint& at) { return value(at) / divisor; }};
   }
 
   FieldFile forecast = forecast_file(patterned_error);
@@ -99,8 +100,8 @@ TEST_CASE_METHOD(WithPlainScore,
 TEST_CASE("Celsius is scored against kelvin") {
   const Scratch scratch;
   const auto write = [&](const char* file, const char* name, const char* units, double value) {
-    FieldFile{.levels = {}, .variables = {{name, units, [=](const Point&) { return value; }}}}.write(scratch /
-                                                                                                     file);
+    FieldFile{.levels = {}, .variables = {{name, units, [=](const FieldPoint&) { return value; }}}}.write(
+        scratch / file);
   };
   const std::string command = "score --forecast f.nc --truth t.nc --analyses";
   write("t.nc", "t2m", "K", 283.15);
@@ -114,7 +115,7 @@ TEST_CASE("Celsius is scored against kelvin") {
 TEST_CASE("regridding agrees with cdo's remapcon, masks included") {
   const Scratch scratch;
   SKIP_UNLESS(scratch.shell("cdo --version").status == 0, "cdo is not installed");
-  const auto rough = [](const Point& at) {
+  const auto rough = [](const FieldPoint& at) {
     const bool is_land = at.latitude > 11 && at.latitude < 52 && at.longitude > 33 && at.longitude < 101;
     return is_land ? NAN : smooth_field(at.latitude, at.longitude) + std::sin(at.latitude * at.longitude);
   };

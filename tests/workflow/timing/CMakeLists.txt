@@ -1,2 +1,1 @@
-ensign_tests(timing SOURCES project_test.cpp run_times_test.cpp)
-add_dependencies(timing_tests ensign_cli)
+ensign_tests(jobs SOURCES project_test.cpp run_times_test.cpp)

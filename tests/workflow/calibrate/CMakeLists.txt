@@ -1,0 +1,1 @@
+ensign_tests(jobs SOURCES calibrate_test.cpp)
