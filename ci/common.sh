@@ -32,17 +32,22 @@ first_on_offer() {
   return 1
 }
 
+missing_packages() {
+  local line names
+  while read -r line; do
+    IFS='|' read -ra names <<<"${line%\?}"
+    is_installed "${names[@]}" || echo "$line"
+  done < <(grep -hv -e '^#' -e '^$' "$@")
+}
+
 # install_packages LIST...: installs what is missing, and needs root only then.
 install_packages() {
   if ! command -v apt-get >/dev/null; then
     echo "This is not Debian or Ubuntu, so nothing is installed. See docs/install.md." >&2
     return
   fi
-  local line names missing=() wanted=()
-  while read -r line; do
-    IFS='|' read -ra names <<<"${line%\?}"
-    is_installed "${names[@]}" || missing+=("$line")
-  done < <(grep -hv -e '^#' -e '^$' "$@")
+  local line names missing wanted=()
+  mapfile -t missing < <(missing_packages "$@")
   ((${#missing[@]} > 0)) || return 0
 
   step "Installing ${missing[*]}"
@@ -65,7 +70,7 @@ use_python_environment() {
   if ! cmp -s ci/requirements.txt "$environment/requirements.txt"; then
     step "Installing Python packages into $environment"
     python3 -m venv "$environment"
-    "$environment/bin/pip" install --quiet --disable-pip-version-check --requirement ci/requirements.txt
+    "$environment/bin/pip" install --quiet --no-compile --disable-pip-version-check --requirement ci/requirements.txt
     cp ci/requirements.txt "$environment"
   fi
   PATH=$environment/bin:$PATH

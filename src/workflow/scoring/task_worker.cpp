@@ -109,11 +109,11 @@ bool TaskWorker::join_masks(const ScoreTask& task, const ScoredVariable& field, 
   return true;
 }
 
-ScoredField* TaskWorker::within_joint_mask(ScoredField* plain, const FieldSource& source, std::size_t time,
+ScoredField& TaskWorker::within_joint_mask(ScoredField& plain, const FieldSource& source, std::size_t time,
                                            const ScoredVariable& field, ScoredField& storage) {
   if (joint_mask_.empty() || !share_a_grid(source, field.truth)) return plain;
-  storage.read(source, time, source.members.front(), plain->view().size, scratch_, joint_mask_);
-  return &storage;
+  storage.read(source, time, source.members.front(), plain.view().size, scratch_, joint_mask_);
+  return storage;
 }
 
 // The share of the forecast's cells whose holes averaging hides, and which cannot be the truth's own.
@@ -159,13 +159,14 @@ TaskResult TaskWorker::run(const ScoreTask& task, const ScoredVariable& field, E
   joint_mask_.clear();
   read_members(task, cells);
   if (join_masks(task, field, plain_truth)) read_members(task, cells);
-  ScoredField& truth = *within_joint_mask(&plain_truth, field.truth, task.truth_time, field, joined_truth_);
-  if (field.climatology) {
-    climatology =
-        within_joint_mask(climatology, *field.climatology, task.climatology_time, field, joined_climatology_);
+  ScoredField& truth = within_joint_mask(plain_truth, field.truth, task.truth_time, field, joined_truth_);
+  if (climatology != nullptr) {
+    climatology = &within_joint_mask(*climatology, *field.climatology, task.climatology_time, field,
+                                     joined_climatology_);
   }
-  if (task.persistence_time) {
-    persisted = within_joint_mask(persisted, field.truth, *task.persistence_time, field, joined_persistence_);
+  if (persisted != nullptr) {
+    persisted =
+        &within_joint_mask(*persisted, field.truth, *task.persistence_time, field, joined_persistence_);
   }
   ComparedFields fields{forecast_against(truth.view()), truth.view(),
                         climatology != nullptr ? climatology->view() : FieldView{}};
@@ -177,8 +178,7 @@ TaskResult TaskWorker::run(const ScoreTask& task, const ScoredVariable& field, E
     result.forecast = std::move(*whole);
   } else {
     require_finite(truth, field.truth, task.truth_time);
-    if (climatology != nullptr && field.climatology)
-      require_finite(*climatology, *field.climatology, task.climatology_time);
+    if (climatology != nullptr) require_finite(*climatology, *field.climatology, task.climatology_time);
     result = sum_round_gaps(fields, *task.forecast, field, truth);
   }
   if (members_.size() > 1) result.ensemble = means.of_ensemble(fields, cells_, members_.size());

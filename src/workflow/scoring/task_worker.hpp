@@ -24,7 +24,7 @@ class TaskWorker {
   FieldView forecast_against(FieldView truth);
   FieldGaps forecast_gaps();
   bool join_masks(const ScoreTask& task, const ScoredVariable& field, ScoredField& truth);
-  ScoredField* within_joint_mask(ScoredField* plain, const FieldSource& source, std::size_t time,
+  ScoredField& within_joint_mask(ScoredField& plain, const FieldSource& source, std::size_t time,
                                  const ScoredVariable& field, ScoredField& storage);
   double hidden_share(const FieldSource& forecast, ScoredField& truth);
   TaskResult sum_round_gaps(const ComparedFields& fields, const FieldSource& forecast,
