@@ -16,6 +16,10 @@ ErrorMoments means_of(const double* sums, double weight, double coverage) {
           sums[4] / weight, sums[5] / weight, sums[6] / weight, sums[7] / weight};
 }
 
+bool are_finite(const ErrorSums& sums) {
+  return std::ranges::all_of(sums, [](double sum) { return std::isfinite(sum); });
+}
+
 bool is_valid(const ComparedFields& fields, std::size_t cell) {
   return !std::isnan(fields.forecast[cell]) && !std::isnan(fields.truth[cell]) &&
          !std::isnan(fields.climatology[cell]);
@@ -117,20 +121,26 @@ std::vector<std::vector<double>> RegionalMeans::sum_cells(std::size_t count, Add
   return totals;
 }
 
-std::optional<std::vector<ErrorMoments>> RegionalMeans::of_whole_fields(const ComparedFields& fields) const {
-  std::vector<ErrorSums> totals(region_weights_.size());
-  for (const Layer& layer : layers_) {
-    const std::vector<ErrorSums> sums = error_sums(fields, *layer.weights, layer.runs, layer.zones.size());
-    for (const ErrorSums& zone : sums) {
-      if (!std::ranges::all_of(zone, [](double sum) { return std::isfinite(sum); })) return {};
+RegionalMeans::WholeMeans RegionalMeans::of_whole_fields(const ComparedFields& fields) const {
+  std::vector<ZoneSums> by_layer;
+  by_layer.reserve(layers_.size());
+  for (const Layer& layer : layers_)
+    by_layer.push_back(error_sums(fields, *layer.weights, layer.runs, layer.zones.size()));
+
+  const auto means_from =
+      [&](std::vector<ErrorSums> ZoneSums::*part) -> std::optional<std::vector<ErrorMoments>> {
+    std::vector<ErrorSums> totals(region_weights_.size());
+    for (std::size_t layer = 0; layer < layers_.size(); ++layer) {
+      const std::vector<ErrorSums>& sums = by_layer[layer].*part;
+      if (sums.empty() || !std::ranges::all_of(sums, are_finite)) return {};
+      add_zones(sums, layers_[layer].zones, layers_[layer].regions, totals);
     }
-    add_zones(sums, layer.zones, layer.regions, totals);
-  }
-  std::vector<ErrorMoments> means;
-  for (std::size_t region = 0; region < totals.size(); ++region) {
-    means.push_back(means_of(totals[region].data(), region_weights_[region], 1));
-  }
-  return means;
+    std::vector<ErrorMoments> means;
+    for (std::size_t region = 0; region < totals.size(); ++region)
+      means.push_back(means_of(totals[region].data(), region_weights_[region], 1));
+    return means;
+  };
+  return {means_from(&ZoneSums::forecast), means_from(&ZoneSums::baseline)};
 }
 
 std::vector<ErrorMoments> RegionalMeans::of_valid_cells(const ComparedFields& fields) const {

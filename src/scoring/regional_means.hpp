@@ -26,9 +26,13 @@ class RegionalMeans {
 
   [[nodiscard]] bool is_empty(std::size_t region) const { return !(region_weights_[region] > 0); }
 
-  /// By region. Absent where a value is NaN or Inf anywhere on the grid.
-  [[nodiscard]] std::optional<std::vector<ErrorMoments>> of_whole_fields(const ComparedFields& fields) const;
-  /// By region, over the cells where no field is NaN.
+  /// By region. Each is absent where one of its values is NaN or Inf anywhere on the grid.
+  struct WholeMeans {
+    std::optional<std::vector<ErrorMoments>> forecast;
+    std::optional<std::vector<ErrorMoments>> baseline;
+  };
+  [[nodiscard]] WholeMeans of_whole_fields(const ComparedFields& fields) const;
+  /// The forecast's, by region, over the cells where it, the truth and the climatology are not NaN.
   [[nodiscard]] std::vector<ErrorMoments> of_valid_cells(const ComparedFields& fields) const;
   /// Likewise. The forecast is the ensemble's mean.
   [[nodiscard]] std::vector<EnsembleMoments> of_ensemble(const ComparedFields& fields,

@@ -148,6 +148,29 @@ TEST_CASE("a lone record variable of odd size has no padding") {
   CHECK(named(open_dataset({path}), "t").reads_parts);
 }
 
+TEST_CASE("a field that is read in pieces keeps its order, and a lone missing value in any of them") {
+  const Scratch scratch;
+  constexpr std::size_t rows = 251;
+  constexpr std::size_t columns = 401;
+  const auto layout = GENERATE(NetcdfFile::Layout::classic, NetcdfFile::Layout::netcdf4);
+  const auto gap = GENERATE(std::size_t{0}, 81 * columns, rows * columns - 1);
+  Values values(rows * columns);
+  std::iota(values.begin(), values.end(), 0);
+  values[gap] = 9.9692099683868690e+36;  // netCDF's default fill
+  const NetcdfFile file = NetcdfFile::create(scratch / "x.nc", layout);
+  file.add_dimension("lat", rows);
+  file.add_dimension("lon", columns);
+  file.add_variable("t", NetcdfType::float32, {"lat", "lon"}).write(values);
+  file.close();
+  const Variable t = named(open_dataset({scratch / "x.nc"}), "t");
+  REQUIRE(t.reads_parts);
+  values[gap] = missing;
+  std::vector<float> floats(values.size());
+  t.read_floats({}, floats);
+  CHECK((without_nan({floats.begin(), floats.end()}) == values));
+  CHECK(reads_as(t, {}, values));
+}
+
 TEST_CASE("levels last are read in blocks where they exceed the cache's share") {
   const Scratch scratch;
   constexpr std::size_t cells = 70'000;

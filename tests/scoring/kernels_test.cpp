@@ -86,12 +86,18 @@ TEST_CASE("error sums match a plain loop, with the same bits on every instructio
     }
   }
   const ComparedFields fields{std::span(forecast), std::span(truth), std::span(climatology)};
-  const std::vector<ErrorSums> widest = error_sums(fields, weights, runs, 3);
+  const std::vector<ErrorSums> widest = error_sums(fields, weights, runs, 3).forecast;
   for (std::size_t at = 0; at < 24; ++at)
     CHECK(widest[at / 8][at % 8] == Approx(expected[at / 8][at % 8]).epsilon(1e-12));
+  const std::vector<float> gaps(cells, NAN);
+  const FieldView other = std::span(gaps);
   for (const InstructionSet set : available_instruction_sets()) {
     use_instruction_set(set);
-    CHECK(error_sums(fields, weights, runs, 3) == widest);
+    CHECK(error_sums(fields, weights, runs, 3) == ZoneSums{widest, {}});
+    CHECK(error_sums({fields.forecast, fields.truth, fields.climatology, other}, weights, runs, 3).forecast ==
+          widest);
+    CHECK(error_sums({other, fields.truth, fields.climatology, fields.forecast}, weights, runs, 3).baseline ==
+          widest);
   }
 }
 
@@ -100,7 +106,7 @@ TEST_CASE("a NaN shows in the sums of its own zone alone") {
   forecast[5] = NAN;
   const std::vector<double> ones(32, 1);
   const std::vector<CellRun> runs{{0, 5, 0, true}, {5, 1, 1, true}, {6, 26, 0, false}};
-  const auto sums = error_sums({std::span<const float>(forecast), {}, {}}, ones, runs, 2);
+  const auto sums = error_sums({std::span<const float>(forecast), {}, {}}, ones, runs, 2).forecast;
   CHECK(sums[0][2] == 31);
   CHECK(std::isnan(sums[1][2]));
 }

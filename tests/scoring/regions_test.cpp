@@ -44,10 +44,11 @@ TEST_CASE("regional means in one pass equal those of each region alone") {
     Random random(2);
     std::vector<double> errors = sampled(grid, [&](double, double) { return random.normal(); });
     const ComparedFields fields{std::span<const double>(errors), {}, {}};
-    const auto whole = means.of_whole_fields(fields).value_or(std::vector<ErrorMoments>(regions.size()));
+    const auto whole =
+        means.of_whole_fields(fields).forecast.value_or(std::vector<ErrorMoments>(regions.size()));
     const std::vector<double> complete = errors;
     for (std::size_t cell = 0; cell < grid.cells; cell += 7) errors[cell] = NAN;
-    CHECK_FALSE(means.of_whole_fields(fields));
+    CHECK_FALSE(means.of_whole_fields(fields).forecast);
     const std::vector<ErrorMoments> valid = means.of_valid_cells(fields);
 
     for (std::size_t at = 0; at < regions.size(); ++at) {

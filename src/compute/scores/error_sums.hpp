@@ -22,16 +22,25 @@ struct ComparedFields {
   FieldView forecast;
   FieldView truth;
   FieldView climatology;
+  FieldView baseline;  // a second forecast, which costs less in the same pass; may be empty
 };
 
 /// With e = forecast - truth, a = truth - climatology and b = forecast - climatology, the weighted sums of
 /// e, |e|, e^2, a, |a|, a^2, b^2 and ab.
 using ErrorSums = std::array<double, 8>;
 
-/// The sums of each zone, with the same bits on every instruction set. A NaN or Inf in any of a zone's
-/// cells shows in its sums, even at weight 0.
-std::vector<ErrorSums> error_sums(const ComparedFields& fields, std::span<const double> weights,
-                                  std::span<const CellRun> runs, std::size_t zones);
+/// By zone.
+struct ZoneSums {
+  std::vector<ErrorSums> forecast;
+  std::vector<ErrorSums> baseline;  // empty without one
+
+  friend bool operator==(const ZoneSums&, const ZoneSums&) = default;
+};
+
+/// The same bits on every instruction set. A NaN or Inf in any of a zone's cells shows in its sums, even at
+/// weight 0.
+ZoneSums error_sums(const ComparedFields& fields, std::span<const double> weights,
+                    std::span<const CellRun> runs, std::size_t zones);
 
 /// One cell's terms, unweighted.
 inline ErrorSums error_terms(double forecast, double truth, double climatology) {

@@ -51,15 +51,32 @@ FieldReader::~FieldReader() {
   decoded_cache().drop_all(this);
 }
 
+// Whole rows, few enough to be unpacked before they leave the processor's cache.
+std::size_t FieldReader::piece_length(std::size_t first_cell, std::size_t most) const {
+  constexpr std::size_t cached_cells = 32768;
+  if (most <= cached_cells || !reads_parts()) return most;
+  const std::size_t row_cells = cells_ / shape_[horizontal_.front()];
+  const std::size_t step = std::max<std::size_t>(1, cached_cells / row_cells) * row_cells;
+  return std::min(most, step - first_cell % step);
+}
+
 void FieldReader::read(const Extents& position, std::size_t first_cell, std::span<double> values) const {
-  const ScratchBytes stored(values.size() * item_bytes_);
-  read_stored(position, first_cell, values.size(), stored.data());
-  unpacking_.unpack(stored.data(), values);
+  for (std::size_t done = 0; done < values.size();) {
+    const auto piece = values.subspan(done, piece_length(first_cell + done, values.size() - done));
+    const ScratchBytes stored(piece.size() * item_bytes_);
+    read_stored(position, first_cell + done, piece.size(), stored.data());
+    unpacking_.unpack(stored.data(), piece);
+    done += piece.size();
+  }
 }
 
 void FieldReader::read(const Extents& position, std::size_t first_cell, std::span<float> values) const {
-  read_stored(position, first_cell, values.size(), std::as_writable_bytes(values).data());
-  unpacking_.unpack_in_place(values);
+  for (std::size_t done = 0; done < values.size();) {
+    const auto piece = values.subspan(done, piece_length(first_cell + done, values.size() - done));
+    read_stored(position, first_cell + done, piece.size(), std::as_writable_bytes(piece).data());
+    unpacking_.unpack_in_place(piece);
+    done += piece.size();
+  }
 }
 
 bool FieldReader::stands_alone() const {

@@ -67,16 +67,30 @@ void widen_stored(const std::byte* stored, std::span<double> values, MissingTest
   }
 }
 
+// Puts the bytes in the machine's order, and tells whether a value is `mark`. That is a third of the work of
+// masking, which most fields then don't need.
 template <bool swapped>
-void mask_floats(std::span<float> values, MissingTest<float> masked) {
-  vectorised([values, masked] {
-    const MissingTest<float> test = masked;
-    // A vector store that straddles two cache lines costs double, so the ragged start goes first.
+bool order_and_search(std::span<float> values, float mark) {
+  return vectorised([values, mark] {
+    int found = 0;
+    // A vector that straddles two cache lines costs double, so the ragged start goes first.
     const std::size_t ragged =
         std::min(values.size(), -reinterpret_cast<std::uintptr_t>(values.data()) % 64 / sizeof(float));
     for (const std::span<float> part : {values.first(ragged), values.subspan(ragged)}) {
-      for (float& value : part) value = test(load_stored<float, swapped>(&value));
+      for (float& value : part) {
+        const auto ordered = load_stored<float, swapped>(&value);
+        if constexpr (swapped) value = ordered;
+        found |= -int{ordered == mark};
+      }
     }
+    return found != 0;
+  });
+}
+
+void mask_floats(std::span<float> values, MissingTest<float> masked) {
+  vectorised([values, masked] {
+    const MissingTest<float> test = masked;
+    for (float& value : values) value = test(value);
   });
 }
 
@@ -97,6 +111,7 @@ Unpacking::Unpacking(const RawArray& array)
   if (const std::optional<double> mark = fill ? fill : array.default_fill) missing_.push_back(*mark);
   for (double& mark : missing_) mark = as_stored(mark);
   std::erase_if(missing_, [](double mark) { return std::isnan(mark); });
+  missing_.erase(std::unique(missing_.begin(), missing_.end()), missing_.end());
   set_valid_range(array.attributes);
 }
 
@@ -161,8 +176,11 @@ void Unpacking::unpack(const std::byte* stored, std::span<double> values) const 
 }
 
 void Unpacking::unpack_in_place(std::span<float> values) const {
-  if (!big_endian_ && missing_.empty() && least_ == -HUGE_VAL && most_ == HUGE_VAL) return;
-  (big_endian_ ? mask_floats<true> : mask_floats<false>)(values, {least_, most_, missing_});
+  const MissingTest<float> test(least_, most_, missing_);
+  const bool has_mark = big_endian_ ? order_and_search<true>(values, test.first)
+                                    : !missing_.empty() && order_and_search<false>(values, test.first);
+  if (!has_mark && missing_.size() <= 1 && least_ == -HUGE_VAL && most_ == HUGE_VAL) return;
+  mask_floats(values, test);
   mask_further_marks(missing_, values);
 }
 

@@ -169,13 +169,15 @@ TaskResult TaskWorker::run(const ScoreTask& task, const ScoredVariable& field, E
         &within_joint_mask(*persisted, field.truth, *task.persistence_time, field, joined_persistence_);
   }
   ComparedFields fields{forecast_against(truth.view()), truth.view(),
-                        climatology != nullptr ? climatology->view() : FieldView{}};
+                        climatology != nullptr ? climatology->view() : FieldView{},
+                        persisted != nullptr ? persisted->view() : FieldView{}};
 
   TaskResult result;
+  auto whole = means.of_whole_fields(fields);
   const bool hides_gaps = (members_.front().was_averaged() && forecast_gaps().missing > 0) ||
                           (truth.was_averaged() && truth.gaps().missing > 0);
-  if (auto whole = hides_gaps ? std::nullopt : means.of_whole_fields(fields)) {
-    result.forecast = std::move(*whole);
+  if (whole.forecast && !hides_gaps) {
+    result.forecast = std::move(*whole.forecast);
   } else {
     require_finite(truth, field.truth, task.truth_time);
     if (climatology != nullptr) require_finite(*climatology, *field.climatology, task.climatology_time);
@@ -185,9 +187,8 @@ TaskResult TaskWorker::run(const ScoreTask& task, const ScoredVariable& field, E
   if (map != nullptr) map->add(fields.forecast, fields.truth);
 
   if (persisted != nullptr) {
-    fields.forecast = persisted->view();
-    auto whole = means.of_whole_fields(fields);
-    result.persistence = whole ? std::move(*whole) : means.of_valid_cells(fields);
+    fields.forecast = fields.baseline;
+    result.persistence = whole.baseline ? std::move(*whole.baseline) : means.of_valid_cells(fields);
     if (!std::ranges::all_of(result.persistence, is_finite)) result.persistence.clear();
   }
   return result;
