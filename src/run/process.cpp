@@ -10,6 +10,7 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstdio>
 #include <cstring>
 #include <system_error>
 
@@ -86,6 +87,7 @@ Process::Process(const Command& command, const Descriptor& log) : program_(comma
   lifeline_ = Descriptor(ends[0]);
   const Descriptor far_end(ends[1]);
 
+  std::fflush(stdout);  // ThreadSanitizer flushes at _exit, and the copy of this buffer would reach the log
   sigset_t all;
   sigset_t before;
   sigfillset(&all);

@@ -182,16 +182,24 @@ bool same_sums(const SeriesPair& pair) {
 }
 
 // A run of days that the user named is meant to be judged, unless the rule says which periods must be.
-void note_empty_period(const Period& period, Scorecard& card, CardObstacles& obstacles) {
+void note_empty_periods(const std::vector<Period>& periods, Scorecard& card, CardObstacles& obstacles) {
   const std::vector<std::string> required = required_periods(card.rule);
-  if (std::ranges::find(required, period.name) != required.end()) {
-    obstacles.gaps.push_back(fmt::format("the required period {} has no starts", period.name));
-  } else if (required.empty() && !period.season) {
-    obstacles.gaps.push_back(
-        fmt::format("the period {} has no starts (leave it out, or require only the others)", period.name));
-  } else if (!card.rule.periods.empty()) {
-    card.notes.push_back(fmt::format("Not judged: the period {} has no starts.", period.name));
+  std::vector<std::string> lacking;
+  for (const Period& period : periods) {
+    if (std::ranges::find(card.periods, period.name) != card.periods.end()) continue;
+    if (std::ranges::find(required, period.name) != required.end()) {
+      lacking.push_back(period.name);
+    } else if (required.empty() && !period.season) {
+      obstacles.gaps.push_back(
+          fmt::format("the period {} has no starts (leave it out, or require only the others)", period.name));
+    } else if (!card.rule.periods.empty()) {
+      card.notes.push_back(fmt::format("Not judged: the period {} has no starts.", period.name));
+    }
   }
+  if (lacking.empty()) return;
+  const bool several = lacking.size() > 1;
+  obstacles.gaps.push_back(fmt::format("the required {} {} {} no starts", several ? "periods" : "period",
+                                       listed(lacking), several ? "have" : "has"));
 }
 
 // Counts the starts that no cell uses.
@@ -259,12 +267,9 @@ Scorecard judge_scorecard(const Scores& control, const Scores& candidate, const 
     for (const SeriesPair& pair : pairs) {
       gather_period(pair, period, headline, control.convention, card, evidence, obstacles);
     }
-    if (evidence.size() > before) {
-      card.periods.push_back(period.name);
-    } else {
-      note_empty_period(period, card, obstacles);
-    }
+    if (evidence.size() > before) card.periods.push_back(period.name);
   }
+  note_empty_periods(periods, card, obstacles);
   for (const SeriesPair& pair : pairs) check_completeness(pair, candidate.holes_allowed, obstacles);
   card.cells = judge_cells(evidence);
   note_unused_starts(pairs, periods, card.notes);

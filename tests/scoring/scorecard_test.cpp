@@ -88,6 +88,8 @@ TEST_CASE("each season is judged apart, and a required one must be there") {
   const Scorecard winter = card_of({.noise = 0}, {.required_periods = {"djf", "JJA"}});
   CHECK(winter.outcome == CardOutcome::inconclusive);
   CHECK_THAT(winter.reason, Says("JJA has no starts"));
+  CHECK_THAT(card_of({.noise = 0}, {.required_periods = {"DJF", "JJA", "SON"}}).reason,
+             Says("JJA and SON have no starts"));
 }
 
 TEST_CASE("neither gate passes a candidate that lacks a field or cells, or was scored otherwise") {

@@ -141,3 +141,12 @@ TEST_CASE("subsets are counted, whatever the thread count") {
   CHECK(toy.test(runs, {.subsets = "all"}) == report);
   CHECK(toy.test(runs, {.subsets = "7"})["subsets"]["total"] == 7);
 }
+
+TEST_CASE("a pass by subsets states what a subset can detect, not what all its runs could") {
+  ToyEnsemble toy;
+  const auto runs = toy.runs({}, 12);
+  const double by_subsets = toy.test(runs, {.subsets = "20"})["detectable_shift_sigma"];
+  const double by_three = toy.test({runs[0], runs[1], runs[2]})["detectable_shift_sigma"];
+  CHECK(by_subsets == Approx(by_three).epsilon(0.1));
+  CHECK(by_subsets > 1.5 * toy.test(runs)["detectable_shift_sigma"].get<double>());
+}
