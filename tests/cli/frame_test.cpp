@@ -81,8 +81,8 @@ TEST_CASE("a pass that is killed or cannot be delivered leaves no pass behind") 
 TEST_CASE("a report that has no room is emptied") {
   const Scratch scratch;
   REQUIRE(scratch.shell(judge + "a --html r.html").status == 0);
-  // Given a temporary directory, ThreadSanitizer maps a file there that the limit cuts short.
-  CHECK(scratch.shell("ulimit -f 1; TMPDIR=none " + judge + "a --html r.html").status == 2);
+  // LLVM's OpenMP maps a file of two blocks, and ThreadSanitizer a larger one if it has a directory for it.
+  CHECK(scratch.shell("ulimit -f 2; TMPDIR=none " + judge + "a --html r.html").status == 2);
   CHECK(scratch.read("r.html").empty());
 }
 
