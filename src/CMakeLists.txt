@@ -10,7 +10,7 @@ target_include_directories(ensign_headers INTERFACE ${PROJECT_SOURCE_DIR}/includ
 target_link_libraries(ensign_headers INTERFACE fmt::fmt)
 
 # Folders share a few large parts, since a unity build and clang-tidy pay for the libraries' headers once a
-# part. The slowest to compile comes first.
+# part. The slowest to compile comes first. It is barely optimised: loops over values belong in `fields`.
 ensign_part(jobs LIBRARIES nlohmann_json::nlohmann_json)
 ensign_compile_quickly(ensign_jobs)
 target_compile_definitions(ensign_jobs PRIVATE ENSIGN_VERSION="${PROJECT_VERSION}")

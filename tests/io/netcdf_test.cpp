@@ -93,6 +93,22 @@ std::string small_file(const Scratch& scratch, const std::string& name, const st
                         kind);
 }
 
+using NamedLengths = std::vector<std::pair<std::string, std::size_t>>;
+
+// For a variable too large to spell out in CDL.
+Variable stored_variable(const Scratch& scratch, NetcdfFile::Layout layout, NetcdfType type,
+                         const NamedLengths& dimensions, const Values& values) {
+  const NetcdfFile file = NetcdfFile::create(scratch / "x.nc", layout);
+  std::vector<std::string> names;
+  for (const auto& [name, length] : dimensions) {
+    file.add_dimension(name, length);
+    names.push_back(name);
+  }
+  file.add_variable("theta", type, names).write(values);
+  file.close();
+  return named(open_dataset({scratch / "x.nc"}), "theta");
+}
+
 std::ptrdiff_t open_descriptors() {
   return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
 }
@@ -157,12 +173,8 @@ TEST_CASE("a field that is read in pieces keeps its order, and a lone missing va
   Values values(rows * columns);
   std::iota(values.begin(), values.end(), 0);
   values[gap] = 9.9692099683868690e+36;  // netCDF's default fill
-  const NetcdfFile file = NetcdfFile::create(scratch / "x.nc", layout);
-  file.add_dimension("lat", rows);
-  file.add_dimension("lon", columns);
-  file.add_variable("t", NetcdfType::float32, {"lat", "lon"}).write(values);
-  file.close();
-  const Variable t = named(open_dataset({scratch / "x.nc"}), "t");
+  const Variable t =
+      stored_variable(scratch, layout, NetcdfType::float32, {{"lat", rows}, {"lon", columns}}, values);
   REQUIRE(t.reads_parts);
   values[gap] = missing;
   std::vector<float> floats(values.size());
@@ -175,16 +187,10 @@ TEST_CASE("levels last are read in blocks where they exceed the cache's share") 
   const Scratch scratch;
   constexpr std::size_t cells = 70'000;
   constexpr std::size_t levels = 61;
-  {
-    Values values(cells * levels);
-    std::iota(values.begin(), values.end(), 0);
-    const NetcdfFile file = NetcdfFile::create(scratch / "x.nc", NetcdfFile::Layout::classic);
-    file.add_dimension("nCells", cells);
-    file.add_dimension("nVertLevels", levels);
-    file.add_variable("theta", NetcdfType::float64, {"nCells", "nVertLevels"}).write(values);
-    file.close();
-  }
-  const Variable theta = named(open_dataset({scratch / "x.nc"}), "theta");
+  Values values(cells * levels);
+  std::iota(values.begin(), values.end(), 0);
+  const Variable theta = stored_variable(scratch, NetcdfFile::Layout::classic, NetcdfType::float64,
+                                         {{"nCells", cells}, {"nVertLevels", levels}}, values);
   CHECK_FALSE(theta.reads_parts);
   for (const std::size_t level : {0, 30, 31, 60}) {
     Values expected(cells);

@@ -51,32 +51,34 @@ FieldReader::~FieldReader() {
   decoded_cache().drop_all(this);
 }
 
-// Whole rows, few enough to be unpacked before they leave the processor's cache.
-std::size_t FieldReader::piece_length(std::size_t first_cell, std::size_t most) const {
+// A piece is whole rows, few enough to be unpacked before they leave the processor's cache.
+template <class Real, class Read>
+void FieldReader::in_pieces(std::size_t first_cell, std::span<Real> values, const Read& read_piece) const {
   constexpr std::size_t cached_cells = 32768;
-  if (most <= cached_cells || !reads_parts()) return most;
+  if (values.size() <= cached_cells || !reads_parts()) return read_piece(first_cell, values);
   const std::size_t row_cells = cells_ / shape_[horizontal_.front()];
   const std::size_t step = std::max<std::size_t>(1, cached_cells / row_cells) * row_cells;
-  return std::min(most, step - first_cell % step);
+  while (!values.empty()) {
+    const std::size_t count = std::min(values.size(), step - first_cell % step);
+    read_piece(first_cell, values.first(count));
+    first_cell += count;
+    values = values.subspan(count);
+  }
 }
 
 void FieldReader::read(const Extents& position, std::size_t first_cell, std::span<double> values) const {
-  for (std::size_t done = 0; done < values.size();) {
-    const auto piece = values.subspan(done, piece_length(first_cell + done, values.size() - done));
+  in_pieces(first_cell, values, [&](std::size_t first, std::span<double> piece) {
     const ScratchBytes stored(piece.size() * item_bytes_);
-    read_stored(position, first_cell + done, piece.size(), stored.data());
+    read_stored(position, first, piece.size(), stored.data());
     unpacking_.unpack(stored.data(), piece);
-    done += piece.size();
-  }
+  });
 }
 
 void FieldReader::read(const Extents& position, std::size_t first_cell, std::span<float> values) const {
-  for (std::size_t done = 0; done < values.size();) {
-    const auto piece = values.subspan(done, piece_length(first_cell + done, values.size() - done));
-    read_stored(position, first_cell + done, piece.size(), std::as_writable_bytes(piece).data());
+  in_pieces(first_cell, values, [&](std::size_t first, std::span<float> piece) {
+    read_stored(position, first, piece.size(), std::as_writable_bytes(piece).data());
     unpacking_.unpack_in_place(piece);
-    done += piece.size();
-  }
+  });
 }
 
 bool FieldReader::stands_alone() const {

@@ -31,7 +31,8 @@ class FieldReader {
  private:
   struct Block;
   [[nodiscard]] bool stands_alone() const;
-  [[nodiscard]] std::size_t piece_length(std::size_t first_cell, std::size_t most) const;
+  template <class Real, class Read>
+  void in_pieces(std::size_t first_cell, std::span<Real> values, const Read& read_piece) const;
   void read_stored(const Extents& position, std::size_t first_cell, std::size_t count, std::byte* out) const;
   void read_rows(const Extents& position, std::size_t first_cell, std::size_t count, std::byte* out) const;
   void read_from_block(const Extents& position, std::size_t first_cell, std::size_t count,

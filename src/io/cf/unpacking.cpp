@@ -177,9 +177,13 @@ void Unpacking::unpack(const std::byte* stored, std::span<double> values) const 
 
 void Unpacking::unpack_in_place(std::span<float> values) const {
   const MissingTest<float> test(least_, most_, missing_);
-  const bool has_mark = big_endian_ ? order_and_search<true>(values, test.first)
-                                    : !missing_.empty() && order_and_search<false>(values, test.first);
-  if (!has_mark && missing_.size() <= 1 && least_ == -HUGE_VAL && most_ == HUGE_VAL) return;
+  bool needs_masking = missing_.size() > 1 || least_ != -HUGE_VAL || most_ != HUGE_VAL;
+  if (big_endian_) {
+    needs_masking |= order_and_search<true>(values, test.first);
+  } else if (!needs_masking && !missing_.empty()) {
+    needs_masking = order_and_search<false>(values, test.first);
+  }
+  if (!needs_masking) return;
   mask_floats(values, test);
   mask_further_marks(missing_, values);
 }

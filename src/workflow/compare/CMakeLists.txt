@@ -4,5 +4,6 @@ ensign_part(jobs SOURCES
   describe.cpp
   findings.cpp
   map_file.cpp
-  map_plot.cpp
-  tiles.cpp)
+  map_plot.cpp)
+
+ensign_part(fields SOURCES tiles.cpp)

@@ -54,7 +54,7 @@ class ExactRule final : public StatisticalRule {
   static Decision decision_of(const ExactResult& result) {
     constexpr std::array alarms{Alarm::pattern, Alarm::feature, Alarm::wide_spread, Alarm::narrow_spread,
                                 Alarm::wild_run};
-    Decision decision{.p_value = result.p_value};
+    Decision decision{.p_value = result.p_value, .detectable_shift = result.detectable_shift};
     for (const auto check : result.fired)
       decision.alarms.push_back(alarms.at(static_cast<std::size_t>(check)));
     return decision;

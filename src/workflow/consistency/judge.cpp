@@ -158,21 +158,8 @@ class Judge::Trial {
     std::sort(p_values.begin(), p_values.end());
     if (!p_values.empty()) judgement.p_value = p_values[p_values.size() / 2];
     judgement.subsets = count;
-    judgement.detectable_shift = detectable_shift(subsets.front());
-  }
-
-  /// What so few runs can detect, which is less than all of them together could.
-  [[nodiscard]] std::optional<double> detectable_shift(const Rows& rows) const {
-    Judgement scratch{.shifts = std::vector<Shift>(judge_.spreads_.size())};
-    apply_rule(values_.select_rows(rows), std::vector<std::string>(rows.size()), scratch);
-    return scratch.detectable_shift;
-  }
-
-  StatisticalRule::Decision apply_rule(const Matrix& runs, const std::vector<std::string>& names,
-                                       Judgement& judgement) const {
-    std::vector<Shift*> responding;
-    for (const auto column : judge_.responding_.columns) responding.push_back(&judgement.shifts[column]);
-    return judge_.rule_->explain(runs, names, responding, judgement);
+    // A subset detects less than all the runs together could.
+    if (const auto shift = conclusions.front().decision.detectable_shift) judgement.detectable_shift = shift;
   }
 
   [[nodiscard]] Shift shift_of(std::size_t column) const {
@@ -207,9 +194,11 @@ class Judge::Trial {
   StatisticalRule::Decision explain(Judgement& judgement) const {
     for (std::size_t column = 0; column < judge_.spreads_.size(); ++column)
       judgement.shifts.push_back(shift_of(column));
+    std::vector<Shift*> responding;
+    for (const auto column : judge_.responding_.columns) responding.push_back(&judgement.shifts[column]);
     std::vector<std::string> names;
     for (const auto& run : runs_) names.push_back(run.name);
-    auto decision = apply_rule(values_, names, judgement);
+    auto decision = judge_.rule_->explain(values_, names, responding, judgement);
     for (const auto column : judge_.held_) hold_to_bound(judgement.shifts[column], column);
     rank_shifts(judgement.shifts);
     return decision;

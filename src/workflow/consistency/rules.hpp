@@ -32,6 +32,7 @@ class StatisticalRule {
   struct Decision {
     std::vector<Alarm> alarms;
     std::optional<double> p_value;
+    std::optional<double> detectable_shift;  // only where it depends on the runs
   };
   /// Safe to call from several threads.
   [[nodiscard]] virtual Decision decide(const Matrix& runs) const = 0;

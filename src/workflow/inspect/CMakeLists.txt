@@ -1,3 +1,2 @@
-ensign_part(jobs SOURCES
-  describe.cpp
-  inspect.cpp)
+ensign_part(jobs SOURCES describe.cpp)
+ensign_part(fields SOURCES inspect.cpp)

@@ -1,6 +1,7 @@
 ensign_part(fields SOURCES
   assemble.cpp
   campaign.cpp
+  climatology.cpp
   climatology_file.cpp
   climatology_times.cpp
   error_map.cpp
@@ -17,7 +18,6 @@ ensign_part(fields SOURCES
   unit_check.cpp)
 
 ensign_part(jobs SOURCES
-  climatology.cpp
   describe_scorecard.cpp
   describe_scores.cpp
   export_scores.cpp

@@ -173,9 +173,10 @@ TaskResult TaskWorker::run(const ScoreTask& task, const ScoredVariable& field, E
                         persisted != nullptr ? persisted->view() : FieldView{}};
 
   TaskResult result;
-  auto whole = means.of_whole_fields(fields);
   const bool hides_gaps = (members_.front().was_averaged() && forecast_gaps().missing > 0) ||
                           (truth.was_averaged() && truth.gaps().missing > 0);
+  RegionalMeans::WholeMeans whole;
+  if (!hides_gaps || persisted != nullptr) whole = means.of_whole_fields(fields);
   if (whole.forecast && !hides_gaps) {
     result.forecast = std::move(*whole.forecast);
   } else {
