@@ -16,11 +16,13 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(src)
 add_subdirectory(examples/swm)
+add_subdirectory(examples/library)
 add_subdirectory(benchmarks/consistency)
 add_subdirectory(benchmarks/scoring)
 include(cmake/Install.cmake)

@@ -10,21 +10,22 @@ dependencies:
   - pkg-config
   - blosc
   - catch2
+  - cereal
   - cli11
   - eccodes
   - eigen
   - fmt
   - hdf5
+  - icu
   - libboost-devel
   - libcurl
   - libdeflate
   - libnetcdf
   - lz4-c
   - netcdf-cxx4
-  - lz4-c
   - nlohmann_json
   - tomlplusplus
+  - udunits2
   - xxhash
   - zlib
-  - zstd
   - zstd

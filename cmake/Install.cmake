@@ -1,25 +1,12 @@
-include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-# The installed library is a shared one, from the same objects, so that a project which links it needs none
-# of the packages that ensign was built with.
-get_target_property(objects ensign SOURCES)
-add_library(ensign_shared SHARED ${objects})
-target_link_libraries(ensign_shared PRIVATE ensign)
-target_include_directories(ensign_shared INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_compile_features(ensign_shared INTERFACE cxx_std_20)
-set_target_properties(ensign_shared PROPERTIES
-  OUTPUT_NAME ensign
-  EXPORT_NAME ensign
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
-  VERSION ${PROJECT_VERSION}
-  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-
+# The installed libraries are the shared ones, so that a project which links them needs none of the packages
+# that ensign was built with.
 # Libraries from conda or from a cluster's modules are then found without LD_LIBRARY_PATH.
-set_target_properties(ensign_cli ensign-swm ensign_shared PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(ensign_cli ensign-swm ensign_shared ensign_core PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 
 install(TARGETS ensign_cli ensign-swm)
-install(TARGETS ensign_shared EXPORT ensign)
+install(TARGETS ensign_shared ensign_core EXPORT ensign)
 install(DIRECTORY include/ensign TYPE INCLUDE)
 
 set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/ensign)

@@ -13,38 +13,73 @@ function(ensign_configure target)
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
   endif()
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${options}>")
-  set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+  set_target_properties(${target} PROPERTIES
+    UNITY_BUILD_BATCH_SIZE 0
+    CXX_VISIBILITY_PRESET hidden
+    CUDA_VISIBILITY_PRESET hidden
+    VISIBILITY_INLINES_HIDDEN ON)
 endfunction()
 
-# Adds sources to a part of the library: ensign_part(NAME SOURCES file... [LIBRARIES target...])
-function(ensign_part name)
-  cmake_parse_arguments(part "" "" "SOURCES;LIBRARIES" ${ARGN})
-  if(NOT TARGET ensign_${name})
-    add_library(ensign_${name} OBJECT)
-    ensign_configure(ensign_${name})
-    set_target_properties(ensign_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-    target_link_libraries(ensign_${name} PRIVATE ensign_headers)
-    target_sources(ensign PRIVATE $<TARGET_OBJECTS:ensign_${name}>)
+# Makes the folder src/NAME the target ensign_NAME_layer: ensign_layer(NAME [USES layer...] [LIBRARIES target...])
+# Its include path has a link to each folder that it uses, directly or not, and to no other.
+function(ensign_layer name)
+  cmake_parse_arguments(layer "" "" "USES;LIBRARIES;EXCLUDE" ${ARGN})
+  set(target ensign_${name}_layer)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp ${name}/*.cu)
+  if(ENSIGN_HAS_CUDA)
+    list(APPEND layer_EXCLUDE no_cuda.cpp)
+  else()
+    list(APPEND layer_EXCLUDE "[a-z_]*.cu")
   endif()
-  target_sources(ensign_${name} PRIVATE ${part_SOURCES})
-  target_link_libraries(ensign_${name} PRIVATE ${part_LIBRARIES})
-  target_link_libraries(ensign PRIVATE ${part_LIBRARIES})
+  list(JOIN layer_EXCLUDE "|" excluded)
+  list(FILTER sources EXCLUDE REGEX "/(${excluded})$")
+  add_library(${target} OBJECT ${sources})
+  ensign_configure(${target})
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+  set(view ${PROJECT_BINARY_DIR}/layers/${name})
+  file(MAKE_DIRECTORY ${view}/src)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${view}/src/${name} SYMBOLIC)
+  target_include_directories(${target} PUBLIC ${view}/src)
+  list(TRANSFORM layer_USES REPLACE "(.+)" "ensign_\\1_layer")
+  target_link_libraries(${target} PUBLIC ${layer_USES} PRIVATE ${layer_LIBRARIES})
 endfunction()
 
-# For a target whose inner loops run over a fixed number of lanes, marked with `omp simd`.
-function(ensign_vectorise_lanes target)
+# Makes a library of layers: ensign_library(TARGET STATIC|SHARED layer...). Only include/ is its interface.
+function(ensign_library target type)
+  list(TRANSFORM ARGN REPLACE "(.+)" "ensign_\\1_layer" OUTPUT_VARIABLE layers)
+  add_library(${target} ${type})
+  target_link_libraries(${target} PRIVATE ${layers})
+  target_include_directories(${target} INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_compile_features(${target} INTERFACE cxx_std_20)
+  if(type STREQUAL SHARED)
+    target_link_options(${target} PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+    set_target_properties(${target} PROPERTIES
+      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+      VERSION ${PROJECT_VERSION}
+      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  endif()
+endfunction()
+
+# For layers whose inner loops run over a fixed number of lanes, marked with `omp simd`.
+function(ensign_vectorise_lanes)
   # GCC would fuse two passes of the loop round them, and then gather each lane on its own: ten times slower.
   # The second option lets clang-tidy ignore the first.
   set(unfused --param=unroll-jam-max-unroll=0 -Wno-unused-command-line-argument)
-  target_compile_options(${target} PRIVATE
-    "$<$<COMPILE_LANGUAGE:CXX>:-fopenmp-simd;$<$<CONFIG:Release>:-O3>>"
-    "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:${unfused}>")
+  foreach(name ${ARGN})
+    target_compile_options(ensign_${name}_layer PRIVATE
+      "$<$<COMPILE_LANGUAGE:CXX>:-fopenmp-simd>" "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:${unfused}>"
+      "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>")
+  endforeach()
 endfunction()
 
-# For code in which nothing is hot. Not -O0: the linker could keep those copies of the standard library's
+# For layers in which nothing is hot. Not -O0: the linker could keep those copies of the standard library's
 # inline functions for the hot code too.
-function(ensign_compile_quickly target)
-  if(NOT CMAKE_CXX_FLAGS_RELEASE MATCHES "-O0")
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
-  endif()
+function(ensign_compile_quickly)
+  foreach(name ${ARGN})
+    if(NOT CMAKE_CXX_FLAGS_RELEASE MATCHES "-O0")
+      target_compile_options(ensign_${name}_layer PRIVATE $<$<CONFIG:Release>:-O1>)
+    endif()
+  endforeach()
 endfunction()

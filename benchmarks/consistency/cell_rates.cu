@@ -6,13 +6,13 @@
 #include <functional>
 #include <string>
 
+#include "cells/cell_plan.hpp"
 #include "compute/cuda.cuh"
 #include "compute/gpu.hpp"
 #include "compute/parallel.hpp"
-#include "consistency/cell_plan.hpp"
-#include "consistency/moments.hpp"
 #include "core/error.hpp"
 #include "core/random.hpp"
+#include "stats/moments.hpp"
 
 namespace {
 

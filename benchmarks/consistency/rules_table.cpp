@@ -11,13 +11,13 @@
 
 #include "compute/parallel.hpp"
 #include "consistency/classic.hpp"
-#include "consistency/distributions.hpp"
 #include "consistency/exact.hpp"
-#include "consistency/moments.hpp"
 #include "core/error.hpp"
 #include "core/random.hpp"
 #include "ensign/threads.hpp"
 #include "io/netcdf_file.hpp"
+#include "stats/distributions.hpp"
+#include "stats/moments.hpp"
 
 namespace {
 

@@ -6,9 +6,9 @@
 
 #include "compute/gpu.hpp"
 #include "compute/parallel.hpp"
-#include "compute/scores/ensemble_gpu.hpp"
 #include "core/random.hpp"
 #include "ensign/threads.hpp"
+#include "scoring/kernels/ensemble_gpu.hpp"
 
 namespace {
 
@@ -16,7 +16,7 @@ using namespace ensign;
 
 constexpr std::size_t cell_count = std::size_t{721} * 1440;
 
-double median_milliseconds(const EnsembleScorer& scorer, std::span<const FieldView> fields,
+double median_milliseconds(const EnsembleScorer& scorer, std::span<const LevelView> fields,
                            std::vector<EnsembleCell>& cells) {
   std::vector<double> times;
   for (int repeat = 0; repeat < 5; ++repeat) {
@@ -30,7 +30,7 @@ double median_milliseconds(const EnsembleScorer& scorer, std::span<const FieldVi
 }
 
 // Returns whether the two agree in every bit.
-bool print_row(std::span<const FieldView> fields, int threads) {
+bool print_row(std::span<const LevelView> fields, int threads) {
   set_threads(threads);
   std::vector<EnsembleCell> on_cpu(cell_count);
   fmt::print("| {} | {} | {:.3g} |", fields.size() - 1, threads,
@@ -52,9 +52,9 @@ int main() {
     Random random(field);
     for (float& value : values[field]) value = static_cast<float>(280 + random.symmetric());
   });
-  std::vector<FieldView> fields(values.size());
+  std::vector<LevelView> fields(values.size());
   std::ranges::transform(values, fields.begin(),
-                         [](const auto& field) { return FieldView(std::span(field)); });
+                         [](const auto& field) { return LevelView(std::span(field)); });
 
   const int cores = thread_count();
   bool agree = true;

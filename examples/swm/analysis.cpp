@@ -6,11 +6,12 @@
 #include <numeric>
 
 #include "core/error.hpp"
-#include "core/quantity.hpp"
 #include "core/text.hpp"
+#include "data/dataset.hpp"
+#include "data/quantity.hpp"
 #include "elementary.hpp"
 #include "initial.hpp"
-#include "io/dataset.hpp"
+#include "io/open.hpp"
 
 namespace swm {
 namespace {

@@ -9,9 +9,9 @@
 #include "bugs.hpp"
 #include "compute/gpu.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "initial.hpp"
 #include "output.hpp"
+#include "system/files.hpp"
 
 namespace swm {
 namespace {

@@ -13,7 +13,7 @@ namespace ensign {
 /// docs/calibrate.md explains each setting.
 struct CalibrateOptions {
   std::vector<std::filesystem::path> references;  // one, or one per output time from the earliest on
-  FeatureSetup features{.features = ""};          // what is left empty follows the reference
+  FeatureSetup features;                          // what is left empty follows the reference
   RuleSetup rule;                                 // its alpha, pcs, sigma and seed
   std::size_t runs = 3;
   std::optional<std::size_t> members;  // by default all but the runs
@@ -21,6 +21,6 @@ struct CalibrateOptions {
 };
 
 /// Measures the rules on the references' own members, and gives advice. Throws Error on bad input.
-Report calibrate(const CalibrateOptions& options);
+ENSIGN_API Report calibrate(const CalibrateOptions& options);
 
 }  // namespace ensign

@@ -20,6 +20,6 @@ struct ClimatologyOptions {
 };
 
 /// Writes the mean by day of year and hour, smoothed with a triangular window.
-Report climatology(const ClimatologyOptions& options);
+ENSIGN_API Report climatology(const ClimatologyOptions& options);
 
 }  // namespace ensign

@@ -36,9 +36,10 @@ struct CompareOptions {
   std::filesystem::path maps;  // NetCDF; none if empty
   std::string device = "auto";
   std::string memory = "512M";  // for the fields that one process holds at a time
+  std::string precision;        // of the candidate's arithmetic; by default the type it is stored in
 };
 
 /// Tests the candidate against the reference in every grid cell. Throws Error if it cannot judge.
-Report compare(const CompareOptions& options);
+ENSIGN_API Report compare(const CompareOptions& options);
 
 }  // namespace ensign

@@ -15,6 +15,6 @@ struct InitOptions {
 };
 
 /// Writes a commented ensign.toml in the directory. Throws Error if there is one already.
-Report init(const InitOptions& options);
+ENSIGN_API Report init(const InitOptions& options);
 
 }  // namespace ensign

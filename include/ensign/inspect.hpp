@@ -16,6 +16,6 @@ struct InspectOptions {
 };
 
 /// What ensign makes of a dataset: variables, grids, weights, levels, times, members, and what it leaves out.
-Report inspect(const InspectOptions& options);
+ENSIGN_API Report inspect(const InspectOptions& options);
 
 }  // namespace ensign

@@ -19,6 +19,6 @@ struct PerturbOptions {
 
 /// Copies a NetCDF file, with each value x of the variables replaced by x * (1 + amplitude * u), where u is
 /// uniform in [-1, 1). Throws Error if a variable does not change.
-Report perturb(const PerturbOptions& options);
+ENSIGN_API Report perturb(const PerturbOptions& options);
 
 }  // namespace ensign

@@ -17,6 +17,6 @@ struct ProbeOptions {
 };
 
 /// Measures each rank's devices and links, and fails if one is slower than its peers or the baseline.
-Report probe(const ProbeOptions& options);
+ENSIGN_API Report probe(const ProbeOptions& options);
 
 }  // namespace ensign

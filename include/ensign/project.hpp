@@ -15,6 +15,6 @@ struct ProjectOptions {
 };
 
 /// Projects the run time at a node count from timings at others. docs/run-times.md has the method.
-Report project(const ProjectOptions& options);
+ENSIGN_API Report project(const ProjectOptions& options);
 
 }  // namespace ensign

@@ -3,6 +3,8 @@
 #include <memory>
 #include <string>
 
+#include "ensign/api.hpp"
+
 namespace ensign {
 
 /// The values are the program's exit statuses.
@@ -16,10 +18,10 @@ class Report {
   struct Content;
   explicit Report(Content content);
 
-  [[nodiscard]] Verdict verdict() const;
+  [[nodiscard]] ENSIGN_API Verdict verdict() const;
   /// The reason for the verdict, in a sentence.
-  [[nodiscard]] const std::string& summary() const;
-  [[nodiscard]] std::string render(Format format) const;
+  [[nodiscard]] ENSIGN_API const std::string& summary() const;
+  [[nodiscard]] ENSIGN_API std::string render(Format format) const;
 
   /// For ensign's own use.
   [[nodiscard]] const Content& content() const { return *content_; }

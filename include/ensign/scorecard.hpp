@@ -12,11 +12,11 @@ struct ScorecardOptions {
   std::vector<std::string> control;  // forecasts, or files of their sums
   std::vector<std::string> candidate;
   /// Stored sums are cut to its variables, levels, lead times and regions, where it lists any.
-  ScoringSetup setup{.regions = {}, .convention = {}};
+  ScoringSetup setup{.regions = {}};
   SignOffRule rule;
 };
 
 /// Judges whether the candidate forecasts as well as the control, season by season.
-Report scorecard(const ScorecardOptions& options);
+ENSIGN_API Report scorecard(const ScorecardOptions& options);
 
 }  // namespace ensign

@@ -10,15 +10,16 @@ namespace ensign {
 /// What forecasts are scored against, and how. docs/scores.md explains each setting.
 struct ScoringSetup {
   std::vector<std::string> truth;
-  std::string truth_label;  // for reports; by default "ERA5" if it is, or else its file name
+  std::string truth_label;  // for reports; by default "ERA5" if its metadata say so, or else its file name
   std::string climatology;  // without one there is no ACC
 
   std::vector<std::string> variables;  // by default all that the truth has too
   std::vector<double> levels;          // likewise
   std::vector<double> lead_hours;      // by default all
-  /// Built-in names, "all", NAME=SOUTH:NORTH:WEST:EAST or NAME=FILE[:VARIABLE].
-  std::vector<std::string> regions{"global"};
-  std::string convention = "wb2";
+  /// Built-in names, "all", NAME=SOUTH:NORTH:WEST:EAST or NAME=FILE[:VARIABLE]. "default" stands for the
+  /// globe, and for stored sums for all the regions that they hold.
+  std::vector<std::string> regions{"default"};
+  std::string convention;  // by default that of stored sums, and otherwise "wb2"
 
   std::optional<double> regrid;  // degrees; by default the coarser grid is used
   std::vector<std::string> map;  // FORECAST_NAME=TRUTH_NAME[@LEVEL]

@@ -19,6 +19,6 @@ struct SummarizeOptions {
 };
 
 /// Writes a reference from existing output. Throws Error.
-Report summarize(const SummarizeOptions& options);
+ENSIGN_API Report summarize(const SummarizeOptions& options);
 
 }  // namespace ensign

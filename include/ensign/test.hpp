@@ -14,7 +14,7 @@ struct TestOptions {
   std::filesystem::path reference;  // ensign's, or a PyCECT summary
   std::vector<std::string> runs;    // model output, or PyCECT results files
   std::vector<std::string> yardstick;
-  FeatureSetup features{.features = ""};  // what is left empty follows the reference
+  FeatureSetup features;  // what is left empty follows the reference
   RuleSetup rule;
   std::string precision;  // of the runs' arithmetic; by default the type they are stored in
   std::string subsets;    // a count or "all"; empty to test the runs together
@@ -22,6 +22,6 @@ struct TestOptions {
 };
 
 /// Tests whether the runs come from the same model as the reference. Throws Error if it cannot judge.
-Report test(const TestOptions& options);
+ENSIGN_API Report test(const TestOptions& options);
 
 }  // namespace ensign

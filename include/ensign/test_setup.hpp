@@ -11,8 +11,9 @@ namespace ensign {
 
 /// Which numbers a run is reduced to. docs/consistency.md explains each setting.
 struct FeatureSetup {
-  std::string features = "means";      // or "rich"
-  std::vector<std::string> times;      // each an index, a date, a duration or "all"; by default the last
+  std::string features;  // "means" or "rich"; by default the reference's, and for a new one "means"
+  std::vector<std::string>
+      times;  // each an index, a date, a duration or "all"; by default each variable's last
   std::vector<std::string> variables;  // names or patterns; by default all
   std::vector<std::string> exclude;    // names, patterns, or PyCECT's JSON files of them
   std::filesystem::path grid_file;

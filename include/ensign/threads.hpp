@@ -1,8 +1,10 @@
 #pragma once
 
+#include "ensign/api.hpp"
+
 namespace ensign {
 
 /// Sets how many threads later jobs use; 0 means one per core. No result depends on it.
-void set_threads(int count);
+ENSIGN_API void set_threads(int count);
 
 }  // namespace ensign

@@ -30,6 +30,7 @@ void declare_calibrate(Command& command) {
   declare_feature_options(command, options.features);
   command.option("--amplitudes A", ladder.amplitudes, "The amplitudes to try").commas();
   command.option("--build NAME", ladder.build, "The build that should be consistent");
+  declare_resume(command, ladder.resume);
   command.run = [&options, &ladder] {
     const bool has_config = options.references.front().extension() == ".toml";
     if (!has_config && ladder.amplitudes.empty() && ladder.build.empty()) return calibrate(options);

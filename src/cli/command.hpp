@@ -1,7 +1,6 @@
 #pragma once
 
 #include <deque>
-#include <filesystem>
 #include <functional>
 #include <limits>
 #include <memory>
@@ -10,6 +9,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "compute/comm.hpp"
 #include "ensign/report.hpp"
 
 // What a subcommand declares. The parser, the help and the shell completion are all made from this.
@@ -110,13 +110,13 @@ struct Command {
   Option& add(const std::string& usage, const std::string& help);
 
   std::string name;
-  std::string purpose;                // one line, for the list of commands
-  std::string details;                // further paragraphs of --help
-  std::vector<std::string> examples;  // whole command lines
-  bool judges = false;                // offers --junit, --markdown and --html
-  bool has_csv = false;               // offers --csv, which writes the report's `csv`
-  bool shares_work = false;           // under mpirun every rank runs it, and not just the root
-  std::function<Report()> run;
+  std::string purpose;                            // one line, for the list of commands
+  std::string details;                            // further paragraphs of --help
+  std::vector<std::string> examples;              // whole command lines
+  bool judges = false;                            // offers --junit, --markdown and --html
+  bool has_csv = false;                           // offers --csv, which writes the report's `csv`
+  std::function<Report()> run;                    // under mpirun, on the root alone
+  std::function<Report(const Comm&)> run_shared;  // in its place, on every rank
 
   std::deque<Option> declared;
   std::vector<std::shared_ptr<void>> kept;

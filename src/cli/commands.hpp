@@ -9,6 +9,11 @@ namespace ensign::cli {
 /// Every subcommand, in the order of the help.
 std::vector<Command> all_commands();
 
+inline void declare_resume(Command& command, bool& resume) {
+  command.flag("--resume", resume,
+               "Take an interrupted job's runs without repeating one, for a build that is not reproducible");
+}
+
 // Each is in the file of its name.
 void declare_init(Command& command);
 void declare_verify(Command& command);

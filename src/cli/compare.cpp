@@ -1,6 +1,8 @@
 #include "ensign/compare.hpp"
 
 #include "cli/commands.hpp"
+#include "consistency/precision.hpp"
+#include "jobs/shared_jobs.hpp"
 
 namespace ensign::cli {
 
@@ -15,7 +17,6 @@ void declare_compare(Command& command) {
       "ensign compare --reference cpu/*.nc --control cpu2/*.nc --candidate gpu/*.nc --memory 4G",
       "ensign compare --test pop-ect --reference ensemble/*.nc --candidate run.nc --vars TEMP,SSH"};
   command.judges = true;
-  command.shares_work = true;
   command.option("-r,--reference RUN", options.reference, "Perturbed runs of the accepted build").required();
   command.option("-c,--candidate RUN", options.candidate, "Perturbed runs of the changed build").required();
   command.option("--control RUN", options.control,
@@ -47,11 +48,15 @@ void declare_compare(Command& command) {
   command.option(
       "--mask V", options.mask,
       "Only cells where this variable is positive; for pop-ect by default REGION_MASK's open ocean, or none");
+  command
+      .option("--precision TYPE", options.precision,
+              "The candidate's arithmetic, for rounding bounds; by default as stored")
+      .choices(precision_names());
   command.option("--grid FILE", options.grid_file, "Cell positions, for output that lacks them");
   command.option("--device NAME", options.device, "Where cells are tested").choices({"auto", "cpu", "cuda"});
   command.option("--memory SIZE", options.memory,
                  "For the fields that a process holds at a time, such as 200M or 4G");
-  command.run = [&options] { return compare(options); };
+  command.run_shared = [&options](const Comm& comm) { return compare(options, comm); };
 }
 
 }  // namespace ensign::cli

@@ -2,6 +2,7 @@
 
 #include "cli/command.hpp"
 #include "ensign/test_setup.hpp"
+#include "features/feature_sets.hpp"
 
 namespace ensign::cli {
 
@@ -9,7 +10,7 @@ namespace ensign::cli {
 inline void declare_feature_options(Command& command, FeatureSetup& setup) {
   command
       .option("--features SET", setup.features, "Global means, or also levels, bands, variance and extremes")
-      .choices({"means", "rich"});
+      .choices(feature_set_names());
   command
       .option("--time T", setup.times, "Output times: an index from 0, a lead time (6h), a date, last or all")
       .commas();

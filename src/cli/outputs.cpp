@@ -11,9 +11,9 @@
 #include <fstream>
 
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "core/text.hpp"
 #include "report/formats.hpp"
+#include "system/files.hpp"
 
 namespace ensign::cli {
 namespace {

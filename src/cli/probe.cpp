@@ -1,6 +1,7 @@
 #include "ensign/probe.hpp"
 
 #include "cli/commands.hpp"
+#include "jobs/shared_jobs.hpp"
 
 namespace ensign::cli {
 
@@ -15,7 +16,6 @@ void declare_probe(Command& command) {
   command.examples = {"mpirun -n 8 ensign probe --save healthy.json",
                       "mpirun -n 8 ensign probe --baseline healthy.json"};
   command.judges = true;
-  command.shares_work = true;
   command.option("--device NAME", options.device, "What to measure; auto is the CPU and any GPU")
       .choices({"auto", "cpu", "cuda"});
   command.option("--baseline FILE", options.baseline, "Compare with a file that --save wrote");
@@ -24,7 +24,7 @@ void declare_probe(Command& command) {
   command.option("--max-slowdown FACTOR", options.max_slowdown, "How many times slower a device may be");
   command.option("--max-link-slowdown FACTOR", options.max_link_slowdown,
                  "How many times slower a message may be");
-  command.run = [&options] { return probe(options); };
+  command.run_shared = [&options](const Comm& comm) { return probe(options, comm); };
 }
 
 }  // namespace ensign::cli

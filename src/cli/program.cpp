@@ -11,10 +11,10 @@
 #include "cli/help.hpp"
 #include "cli/outputs.hpp"
 #include "cli/parser.hpp"
-#include "compute/ranks.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "ensign/threads.hpp"
+#include "mpi/session.hpp"
 #include "report/characters.hpp"
 #include "report/formats.hpp"
 
@@ -97,12 +97,14 @@ void use_threads(unsigned threads) {
 Verdict run_command(const Command& command, const std::vector<std::string>& arguments, const Outputs& outputs,
                     const RankSession& ranks) {
   if (!ranks.warning().empty()) complain("warning", ranks.warning());
-  if (is_root_rank()) {
+  if (ranks.is_root()) {
     outputs.reserve(error_report(arguments, "ensign is still running, or was stopped before it finished."));
   }
   std::optional<Report> report;
-  ranks.run(command.shares_work, [&] { report = with_arguments(command.run(), arguments); });
-  if (!is_root_rank()) return Verdict::error;
+  ranks.run(command.run_shared != nullptr, [&](const Comm& comm) {
+    report = with_arguments(command.run_shared ? command.run_shared(comm) : command.run(), arguments);
+  });
+  if (!ranks.is_root()) return Verdict::error;
 
   outputs.write(*report);
   if (report->verdict() == Verdict::error && !streams_are_joined())
@@ -125,25 +127,25 @@ int run_program(std::vector<Command> commands, const std::vector<std::string>& a
   }
 
   const Outputs outputs(arguments);
-  std::optional<RankSession> ranks;
+  RankSession ranks;
   RankSession::Ending ending{static_cast<int>(Verdict::error)};
   try {
     if (const auto text = information(commands, arguments)) {
       print_out(*text);
       return 0;
     }
-    ranks.emplace(arguments);
+    ranks.start(arguments);
     const Command& command = find_command(commands, arguments.front());
     parse_arguments(command, {arguments.begin() + 1, arguments.end()});
     use_threads(threads);
-    ending.status = static_cast<int>(run_command(command, arguments, outputs, *ranks));
+    ending.status = static_cast<int>(run_command(command, arguments, outputs, ranks));
   } catch (const StoppedByOtherRank&) {
     ending.stopped = true;
   } catch (const std::exception&) {
     ending.error = describe_current_exception();
   }
-  ending = RankSession::agree(ending);
-  if (!ending.error.empty() && is_root_rank()) {
+  ending = ranks.agree(ending);
+  if (!ending.error.empty() && ranks.is_root()) {
     complain("error", ending.error);
     outputs.write_error(error_report(arguments, ending.error));
   }

@@ -14,6 +14,7 @@ void declare_reference(Command& command) {
   command.option("CONFIG", options.config, "The config, or its directory");
   command.option("--members N", options.members, "In place of the config's; more than the file has grows it");
   command.option("--accept WHY", options.accept, "Replace the reference, and record this reason in it");
+  declare_resume(command, options.resume);
   command.run = [&options] { return make_reference(options); };
 }
 

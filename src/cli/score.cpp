@@ -1,6 +1,7 @@
 #include "ensign/score.hpp"
 
 #include "cli/scoring_options.hpp"
+#include "jobs/shared_jobs.hpp"
 
 namespace ensign::cli {
 
@@ -20,7 +21,7 @@ void declare_score(Command& command) {
   declare_scoring_options(command, options.setup);
   command.option("--period PERIOD", options.period, "Only the starts in DJF, MAM, JJA, SON or FROM/TO");
   command.option("--save-sums FILE", options.save_sums, "Keep the partial sums in this NetCDF file");
-  command.run = [&options] { return score(options); };
+  command.run_shared = [&options](const Comm& comm) { return score(options, comm); };
 }
 
 }  // namespace ensign::cli

@@ -1,6 +1,7 @@
 #include "ensign/scorecard.hpp"
 
 #include "cli/scoring_options.hpp"
+#include "jobs/shared_jobs.hpp"
 
 namespace ensign::cli {
 
@@ -33,7 +34,7 @@ void declare_scorecard(Command& command) {
   command
       .option("--require PERIOD", rule.required_periods, "Periods without which the card cannot pass, or all")
       .commas();
-  command.run = [&options] { return scorecard(options); };
+  command.run_shared = [&options](const Comm& comm) { return scorecard(options, comm); };
 }
 
 }  // namespace ensign::cli

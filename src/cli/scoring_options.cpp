@@ -5,7 +5,6 @@ namespace ensign::cli {
 void declare_scoring_options(Command& command, ScoringSetup& setup) {
   command.judges = true;
   command.has_csv = true;
-  command.shares_work = true;
   command.option("--truth PATH", setup.truth,
                  "The analyses to score against: files, directories, globs or URLs");
   command.option("--climatology PATH", setup.climatology, "For ACC, activity and the climatology baseline");

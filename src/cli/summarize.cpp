@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/feature_options.hpp"
+#include "jobs/shared_jobs.hpp"
 
 namespace ensign::cli {
 
@@ -10,10 +11,9 @@ void declare_summarize(Command& command) {
   command.purpose = "Make a reference from existing output";
   command.details =
       "Each RUN is one member: a file, a Zarr store, or a directory of its files. A file with a member "
-      "dimension counts as that many runs. Without --time, the last output time is used.";
+      "dimension counts as that many runs. Without --time, each variable's last output time is used.";
   command.examples = {"ensign summarize ensemble/*.nc -o reference.nc",
                       "ensign summarize ensemble/*.nc -o reference.nc --features rich --time 3h,6h"};
-  command.shares_work = true;
   command.option("RUN", options.runs, "The members' output").required();
   command.option("-o,--output FILE", options.output, "The reference to write").required();
   declare_feature_options(command, options.features);
@@ -22,7 +22,7 @@ void declare_summarize(Command& command) {
   command.option("--format NAME", options.format, "The file's layout").choices({"ensign", "pycect"});
   command.option("--model NAME", options.model, "Which of PyCECT's layouts; by default told from the grid")
       .choices({"cam", "mpas"});
-  command.run = [&options] { return summarize(options); };
+  command.run_shared = [&options](const Comm& comm) { return summarize(options, comm); };
 }
 
 }  // namespace ensign::cli

@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/feature_options.hpp"
+#include "consistency/rules.hpp"
 
 namespace ensign::cli {
 
@@ -20,7 +21,7 @@ void declare_test(Command& command) {
   command.option("-r,--reference FILE", options.reference, "An ensign reference or a PyCECT summary")
       .required();
   command.option("--rule NAME", options.rule.rule, "A permutation test, PyCECT's rule, or probtest's")
-      .choices({"exact", "classic", "tolerance"});
+      .choices(rule_names());
   command.option("--alpha P", options.rule.alpha, "The exact rule's false-alarm rate");
   command.option("--pcs N", options.rule.pcs, "How many components the classic rule judges");
   command.option("--sigma M", options.rule.sigma, "The classic rule's limit on a score");
@@ -31,7 +32,7 @@ void declare_test(Command& command) {
   command
       .option("--precision TYPE", options.precision,
               "The runs' arithmetic, for rounding bounds; by default as stored")
-      .choices({"fp64", "fp32", "tf32", "fp16", "bf16"});
+      .choices(precision_names());
   command.option("--subsets N", options.subsets,
                  "Test N random subsets of the runs, or all; fail when over 10% do");
   command.option("--subset-size K", options.subset_size, "Runs in a subset");

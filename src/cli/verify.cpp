@@ -17,6 +17,7 @@ void declare_verify(Command& command) {
   command.option("CONFIG", options.config, "The config, or its directory");
   command.option("--build NAME", options.builds, "Judge only this build; may be repeated").repeated();
   command.flag("--frozen", options.frozen, "Never write the reference: a missing one is an error");
+  declare_resume(command, options.resume);
   command.run = [&options] { return verify(options); };
 }
 

@@ -58,8 +58,8 @@ void CudaStream::wait() const {
   check_cuda(cudaStreamSynchronize(get()), "finish its work");
 }
 
-void use_gpu_of_rank() {
-  check_cuda(cudaSetDevice(gpu_of_rank()), "select a GPU");
+void use_gpu(int gpu) {
+  check_cuda(cudaSetDevice(gpu), "select a GPU");
 }
 
 }  // namespace ensign

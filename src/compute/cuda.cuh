@@ -97,7 +97,7 @@ class CudaStream {
   std::unique_ptr<std::remove_pointer_t<cudaStream_t>, CudaRelease<cudaStreamDestroy>> stream_;
 };
 
-/// Makes `gpu_of_rank()` the calling thread's device.
-void use_gpu_of_rank();
+/// Makes it the calling thread's device.
+void use_gpu(int gpu);
 
 }  // namespace ensign

@@ -1,6 +1,5 @@
 #include "compute/gpu.hpp"
 
-#include "compute/ranks.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 
@@ -17,9 +16,9 @@ DeviceChoice parse_device(std::string_view name) {
   return DeviceChoice::cuda;
 }
 
-int gpu_of_rank() {
+int gpu_of_rank(const Comm& comm) {
   ensure(gpu_count() > 0, "there is a GPU to choose");
-  return rank_on_host() % gpu_count();
+  return comm.rank_on_host() % gpu_count();
 }
 
 }  // namespace ensign

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "compute/comm.hpp"
+
 // What code outside .cu files knows of GPUs. It works in a build without CUDA, and without a driver.
 namespace ensign {
 
@@ -32,6 +34,6 @@ enum class DeviceChoice { automatic, cpu, cuda };
 DeviceChoice parse_device(std::string_view name);
 
 /// The GPU that this rank should use: the ranks of a host take its GPUs in turn.
-int gpu_of_rank();
+int gpu_of_rank(const Comm& comm);
 
 }  // namespace ensign

@@ -2,51 +2,53 @@
 
 #include <cstddef>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
-#include "consistency/classic.hpp"
-#include "consistency/distributions.hpp"
-#include "consistency/exact.hpp"
-#include "core/matrix.hpp"
+#include "consistency/hold_out.hpp"
+#include "consistency/reference.hpp"
+#include "ensign/calibrate.hpp"
 
-// How the rules behave on an ensemble's own members, some of them held out to stand in for a sound candidate.
 namespace ensign {
 
-struct HoldOut {
-  std::size_t members = 0;  // drawn as the reference
-  std::size_t runs = 0;     // drawn from the others
-  std::size_t draws = 0;
+struct TimeNormality {
+  std::string label;  // the file, and the output time where it says one
+  std::size_t features = 0;
+  std::vector<std::string> non_normal;
+
+  [[nodiscard]] double share() const {
+    return static_cast<double>(non_normal.size()) / static_cast<double>(features);
+  }
 };
 
-struct FalseAlarms {
-  std::size_t failed = 0;
-  std::size_t draws = 0;
-  double rate = 0;
-  RateInterval interval;  // over draws from this one ensemble
-};
-
-/// About how long one exact test of this size takes on one core, to choose a number of draws by.
-double exact_test_seconds(std::size_t members, std::size_t runs, std::size_t features);
-
-FalseAlarms exact_false_alarms(const Matrix& ensemble, const HoldOut& hold_out, const ExactOptions& options);
-
-struct ClassicCalibration {
+struct ClassicFindings {
+  std::size_t components = 0;
+  double sigma = 0;
   FalseAlarms alarms;
-  std::size_t usual_components = 0;  // those that explain 95% of the variance
-  /// By draw, the limit in sigma from which on it would have passed with the usual components.
-  std::vector<double> passing_sigmas;
+  std::size_t advised_components = 0;  // those that explain 95% of the variance
+  double advised_sigma = 0;            // the least, from 2 up, at which they gave no more than alpha
 };
 
-/// Always with the three runs that the rule is made for. Rejects what `fit_classic` rejects.
-ClassicCalibration classic_false_alarms(const Matrix& ensemble, const HoldOut& hold_out,
-                                        const ClassicOptions& options, std::uint64_t seed);
+struct DetectableShift {
+  std::size_t members = 0;
+  std::size_t runs = 0;
+  std::optional<double> sigmas;  // absent where the test could never fail, or the ensemble is too small
+};
 
-/// The median of `ExactResult::detectable_shift` over the draws.
-double typical_detectable_shift(const Matrix& ensemble, const HoldOut& hold_out, const ExactOptions& options);
+/// What was measured on one reference.
+struct Calibration {
+  std::string name;
+  std::size_t members = 0;
+  std::size_t features = 0;  // that respond to the perturbation
+  HoldOut hold_out;
+  std::vector<std::pair<std::string, FalseAlarms>> alarms;  // by rule, the default first
+  std::optional<ClassicFindings> classic;
+  std::string why_no_classic;
+  std::vector<DetectableShift> detectable;  // by members, then by runs
+  std::vector<TimeNormality> times;
+};
 
-/// Those of `columns` that vary and that Shapiro and Wilk's test rejects at 5%.
-std::vector<std::size_t> non_normal_columns(const Matrix& ensemble, std::span<const std::size_t> columns);
+/// Measures each statistical rule on the reference's own members.
+Calibration calibrate_reference(const Reference& reference, const CalibrateOptions& options);
 
 }  // namespace ensign

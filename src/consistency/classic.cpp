@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
-#include "consistency/decomposition.hpp"
-#include "consistency/distributions.hpp"
-#include "consistency/moments.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "stats/decomposition.hpp"
+#include "stats/distributions.hpp"
+#include "stats/moments.hpp"
 
 namespace ensign {
 namespace {
 
-constexpr std::string_view classic_rule = "the classic rule";
+constexpr std::string_view classic_name = "the classic rule";
 
 std::size_t distinct_count(std::vector<double> values) {
   std::ranges::sort(values);
@@ -49,13 +49,13 @@ void leave_out_dependent_columns(const Matrix& reference, ClassicFit& fit) {
 
 void require_usable_features(std::size_t members, std::size_t features) {
   if (features < classic_failing_components) {
-    reject(classic_rule,
+    reject(classic_name,
            fmt::format("the reference has {}, and a test could never fail with fewer than {}",
                        counted(features, "usable feature"), classic_failing_components),
            "Add variables, or use --rule exact");
   }
   if (members <= features) {
-    reject(classic_rule,
+    reject(classic_name,
            fmt::format("it needs more members than variables, and the reference has {} for {}",
                        counted(members, "member"), counted(features, "varying feature")),
            fmt::format("Use at least {} members, exclude variables, or use --rule exact", features + 1));
@@ -65,7 +65,7 @@ void require_usable_features(std::size_t members, std::size_t features) {
 std::size_t judged_components(const std::vector<double>& eigenvalues, std::optional<std::size_t> asked) {
   if (asked) {
     if (*asked >= classic_failing_components && *asked <= eigenvalues.size()) return *asked;
-    reject(classic_rule,
+    reject(classic_name,
            *asked < classic_failing_components
                ? fmt::format("with {} a test could never fail", counted(*asked, "component"))
                : fmt::format("{} components were asked for, and the reference has {}", *asked,
@@ -84,7 +84,7 @@ std::size_t judged_components(const std::vector<double>& eigenvalues, std::optio
 
 ClassicFit fit_classic(const Matrix& reference, const ClassicOptions& options) {
   if (options.sigma && !(std::isfinite(*options.sigma) && *options.sigma > 0)) {
-    reject(classic_rule, fmt::format("a limit of {} sigma has no meaning", *options.sigma),
+    reject(classic_name, fmt::format("a limit of {} sigma has no meaning", *options.sigma),
            "Give --sigma a positive number, such as 2");
   }
   ClassicFit fit;
@@ -126,7 +126,7 @@ Matrix classic_scores(const ClassicFit& fit, const Matrix& runs) {
 
 ClassicVerdict judge_classic(const ClassicFit& fit, const Matrix& scores, std::span<const std::size_t> runs) {
   if (runs.size() < classic_failing_runs) {
-    reject(classic_rule, fmt::format("with {} a test could never fail", counted(runs.size(), "run")),
+    reject(classic_name, fmt::format("with {} a test could never fail", counted(runs.size(), "run")),
            fmt::format("Give {} runs", classic_runs));
   }
   ClassicVerdict verdict;

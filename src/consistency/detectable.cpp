@@ -4,10 +4,10 @@
 #include <cmath>
 #include <vector>
 
-#include "consistency/distributions.hpp"
-#include "consistency/moments.hpp"
 #include "consistency/pool.hpp"
 #include "core/random.hpp"
+#include "stats/distributions.hpp"
+#include "stats/moments.hpp"
 
 namespace ensign {
 

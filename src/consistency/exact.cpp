@@ -2,16 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 
 #include "consistency/detectable.hpp"
-#include "consistency/distributions.hpp"
 #include "consistency/pool.hpp"
 #include "consistency/shifts.hpp"
 #include "consistency/subset_statistics.hpp"
 #include "consistency/wild_runs.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "stats/distributions.hpp"
 
 namespace ensign {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "consistency/distributions.hpp"
+#include "stats/distributions.hpp"
 
 namespace ensign {
 

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "consistency/decomposition.hpp"
-#include "consistency/moments.hpp"
 #include "core/matrix.hpp"
+#include "stats/decomposition.hpp"
+#include "stats/moments.hpp"
 
 // The tables from which the exact rule sums. None may depend on which rows are the candidate's: that is
 // what makes the test exact.

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <functional>
 
-#include "consistency/decomposition.hpp"
-#include "consistency/distributions.hpp"
-#include "consistency/moments.hpp"
+#include "stats/decomposition.hpp"
+#include "stats/distributions.hpp"
+#include "stats/moments.hpp"
 
 namespace ensign {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "compute/instruction_set.hpp"
 #include "compute/parallel.hpp"
-#include "consistency/moments.hpp"
+#include "stats/moments.hpp"
 
 namespace ensign {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "consistency/subsets.hpp"
 #include "core/matrix.hpp"
+#include "stats/permutations.hpp"
 
 // Each function gives one number per subset, from the rows of `table` that the subset picks.
 namespace ensign {

@@ -2,98 +2,68 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
-#include <numeric>
 
-#include "consistency/distributions.hpp"
 #include "core/error.hpp"
 #include "core/random.hpp"
+#include "core/text.hpp"
 
 namespace ensign {
 namespace {
 
-double tie_tolerance(std::span<const double> values) {
-  double largest = 0;
-  for (const double value : values) largest = std::max(largest, std::abs(value));
-  return 1e-9 * largest;
+constexpr double most_subsets = 1e6;
+
+std::vector<std::vector<std::size_t>> all_subsets(std::size_t runs, std::size_t size) {
+  std::vector<std::vector<std::size_t>> subsets;
+  std::vector<char> taken(runs, 0);
+  std::fill_n(taken.begin(), size, 1);
+  do {
+    auto& subset = subsets.emplace_back();
+    for (std::size_t run = 0; run < runs; ++run) {
+      if (taken[run] != 0) subset.push_back(run);
+    }
+  } while (std::prev_permutation(taken.begin(), taken.end()));
+  return subsets;
 }
 
 }  // namespace
 
-Subsets::Subsets(std::size_t pool, std::vector<std::uint32_t> observed, std::size_t most, std::uint64_t seed)
-    : size_(observed.size()), rows_(std::move(observed)) {
-  ensure(size_ > 0 && size_ <= pool, "a subset fits in its pool");
-  std::ranges::sort(rows_);
-  if (combinations(pool, size_) <= static_cast<double>(most)) {
-    add_all_others(pool);
-  } else {
-    add_random(pool, most - 1, seed);
+std::optional<SubsetPlan> parse_subsets(const std::string& text, std::size_t size) {
+  if (text.empty()) return std::nullopt;
+  if (size == 0) reject("--subset-size", "a subset of no runs tests nothing", "Give 1 or more");
+  if (text == "all") return SubsetPlan{.size = size};
+  const auto count = parse_number(text);
+  if (!count || *count < 1 || *count > most_subsets || *count != std::floor(*count)) {
+    reject("--subsets", fmt::format("'{}' is not a number of subsets", text),
+           "Give 'all', or a count up to a million");
   }
+  return SubsetPlan{static_cast<std::size_t>(*count), size};
 }
 
-void Subsets::add_all_others(std::size_t pool) {
-  const std::vector<std::uint32_t> observed = rows_;
-  std::vector<std::uint32_t> subset(size_);
-  std::iota(subset.begin(), subset.end(), 0);
-  while (true) {
-    if (subset != observed) rows_.insert(rows_.end(), subset.begin(), subset.end());
-    std::size_t movable = size_;
-    while (movable > 0 && subset[movable - 1] == pool - size_ + movable - 1) --movable;
-    if (movable == 0) return;
-    std::iota(subset.begin() + static_cast<std::ptrdiff_t>(movable - 1), subset.end(),
-              subset[movable - 1] + 1);
+double subset_total(std::size_t runs, std::size_t size) {
+  double total = 1;
+  for (std::size_t taken = 0; taken < size; ++taken) {
+    total = total * (static_cast<double>(runs) - static_cast<double>(taken)) / static_cast<double>(taken + 1);
   }
+  return total;
 }
 
-void Subsets::add_random(std::size_t pool, std::size_t count, std::uint64_t seed) {
-  Random random(seed, "subsets");
-  std::vector<std::uint32_t> shuffled(pool);
-  std::iota(shuffled.begin(), shuffled.end(), 0);
-  rows_.reserve((count + 1) * size_);
-  for (std::size_t subset = 0; subset < count; ++subset) {
-    for (std::size_t place = 0; place < size_; ++place) {
-      std::swap(shuffled[place], shuffled[place + random.below(pool - place)]);
-      rows_.push_back(shuffled[place]);
+std::vector<std::vector<std::size_t>> choose_subsets(const SubsetPlan& plan, std::size_t runs,
+                                                     std::uint64_t seed) {
+  if (plan.size > runs) {
+    reject("--subsets", fmt::format("there is no subset of {} among {}", plan.size, counted(runs, "run")),
+           "Give more runs, or a smaller --subset-size");
+  }
+  if (!plan.count) {
+    if (subset_total(runs, plan.size) > most_subsets) {
+      reject("--subsets", fmt::format("{} runs have over a million subsets of {}", runs, plan.size),
+             "Give a count, such as --subsets 1000");
     }
+    return all_subsets(runs, plan.size);
   }
-}
-
-Ranking::Ranking(std::span<const double> values) : tolerance_(tie_tolerance(values)) {
-  descending_.reserve(values.size());
-  for (std::size_t place = 0; place < values.size(); ++place) descending_.push_back({values[place], place});
-  std::ranges::sort(descending_, [](const Entry& a, const Entry& b) { return a.value > b.value; });
-}
-
-std::size_t Ranking::rank_of(double value) const {
-  return std::ranges::upper_bound(descending_, value - tolerance_, std::greater{}, &Entry::value) -
-         descending_.begin();
-}
-
-std::vector<std::size_t> Ranking::ranks() const {
-  std::vector<std::size_t> ranks(descending_.size());
-  std::size_t rank = 0;
-  for (const Entry& entry : descending_) {
-    while (rank < descending_.size() && descending_[rank].value >= entry.value - tolerance_) ++rank;
-    ranks[entry.place] = rank;
-  }
-  return ranks;
-}
-
-std::size_t rank_of_first(std::span<const double> values) {
-  const double least = values.front() - tie_tolerance(values);
-  return std::ranges::count_if(values, [least](double value) { return value >= least; });
-}
-
-double value_at_rank(std::vector<double> values, std::size_t rank) {
-  std::ranges::nth_element(values, values.begin() + static_cast<std::ptrdiff_t>(rank - 1), std::greater{});
-  return values[rank - 1];
-}
-
-void require_valid_alpha(double alpha) {
-  constexpr double least = 1e-6;
-  if (alpha >= least && alpha < 1) return;
-  reject("alpha", fmt::format("{} is not a false-alarm rate that a test can keep", alpha),
-         "Give a number that is at least 1e-6 and below 1, such as 0.005 for 0.5%");
+  Random random(seed, "subsets");
+  std::vector<std::vector<std::size_t>> subsets(*plan.count);
+  for (auto& subset : subsets) subset = random.sample(runs, plan.size);
+  return subsets;
 }
 
 }  // namespace ensign

@@ -5,7 +5,7 @@
 #include <functional>
 #include <numbers>
 
-#include "consistency/distributions.hpp"
+#include "stats/distributions.hpp"
 
 namespace ensign {
 namespace {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "consistency/exact.hpp"
-#include "consistency/moments.hpp"
 #include "core/matrix.hpp"
+#include "stats/moments.hpp"
 
 // The guard against a single wild run, which no permutation test can see.
 namespace ensign {

@@ -5,11 +5,11 @@
 #include <functional>
 #include <limits>
 
-#include "consistency/distributions.hpp"
-#include "consistency/moments.hpp"
 #include "consistency/wild_runs.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "stats/distributions.hpp"
+#include "stats/moments.hpp"
 
 namespace ensign {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
 #include <span>
 #include <string>
 
@@ -16,9 +15,6 @@ template <class Values>
 std::uint64_t checksum(const Values& values, std::uint64_t previous = 0) {
   return checksum_bytes(std::as_bytes(std::span(values.data(), values.size())), previous);
 }
-
-/// Of a file, as `xxhsum -H3` gives it; of a directory, over its files' names and contents.
-std::uint64_t checksum_path(const std::filesystem::path& path);
 
 /// 16 hexadecimal digits.
 std::string format_checksum(std::uint64_t sum);

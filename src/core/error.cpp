@@ -2,8 +2,8 @@
 
 namespace ensign {
 
-void reject(std::string_view where, std::string_view cause, std::string_view remedy) {
-  throw Error(fmt::format("{}: {}. {}.", where, cause, remedy));
+void reject(std::string_view where, std::string_view cause, std::string_view remedy, Error::Kind kind) {
+  throw Error(std::string(where), std::string(cause), std::string(remedy), kind);
 }
 
 void ensure(bool holds, std::string_view assumption) {

@@ -81,6 +81,10 @@ bool matches(const std::string& pattern, const std::string& name) {
   return pattern == name || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
 }
 
+void add_once(std::vector<std::string>& items, const std::string& item) {
+  if (std::ranges::find(items, item) == items.end()) items.push_back(item);
+}
+
 std::string counted(std::size_t count, std::string_view noun, std::string_view plural) {
   if (count == 1) return fmt::format("1 {}", noun);
   return plural.empty() ? fmt::format("{} {}s", count, noun) : fmt::format("{} {}", count, plural);

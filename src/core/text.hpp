@@ -18,6 +18,9 @@ std::optional<double> parse_number(std::string_view text);
 /// Whether a name is the pattern, or fits it as a shell's * ? [] would.
 bool matches(const std::string& pattern, const std::string& name);
 
+/// Appends the item unless the list has it.
+void add_once(std::vector<std::string>& items, const std::string& item);
+
 /// "1 run", "3 runs"; `plural` is for nouns that don't just add an s.
 std::string counted(std::size_t count, std::string_view noun, std::string_view plural = {});
 /// "a, b and c", or "a, b, c and 4 more".

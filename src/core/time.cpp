@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <utility>
@@ -213,6 +214,18 @@ std::optional<Duration> parse_duration(std::string_view text) {
     }
   }
   return {};
+}
+
+std::optional<double> parse_run_time(std::string_view text) {
+  std::string number = lowercase(text);
+  std::ranges::replace(number, 'd', 'e');
+  double seconds = 0;
+  for (const std::string& part : split(number, ':')) {
+    const std::optional<double> value = parse_number(part);
+    if (!value || *value < 0) return {};
+    seconds = 60 * seconds + *value;
+  }
+  return seconds;
 }
 
 std::string format_time(const DateTime& time) {

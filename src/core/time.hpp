@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <compare>
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -41,6 +40,8 @@ Duration elapsed(const DateTime& from, const DateTime& to, Calendar calendar = C
 std::optional<DateTime> parse_time(std::string_view text, std::optional<Calendar> calendar = {});
 /// Reads 90s, 30min, 6h, 1.5d and the like. The unit is required.
 std::optional<Duration> parse_duration(std::string_view text);
+/// Seconds, from 12.5, 1.25D+01 or 0:00:12.5.
+std::optional<double> parse_run_time(std::string_view text);
 /// 2025-12-01T06:00:00Z
 std::string format_time(const DateTime& time);
 /// The shortest exact form that parse_duration reads, in hours where they are whole: 6h, 120h, 90min.

@@ -1,12 +1,9 @@
 #include "features/ensemble.hpp"
 
-#include <map>
-#include <utility>
-
-#include "core/checksum.hpp"
+#include <algorithm>
+#include <set>
 
 namespace ensign {
-
 namespace {
 
 template <class Value>
@@ -20,22 +17,43 @@ void keep_entries(std::vector<Value>& values, const std::vector<std::size_t>& in
 
 }  // namespace
 
-Ensemble keep_features(const Ensemble& ensemble, const std::vector<std::size_t>& columns) {
+const Field* Layout::find(std::string_view field) const {
+  const auto found = std::ranges::find(fields, field, &Field::name);
+  return found == fields.end() ? nullptr : &*found;
+}
+
+Ensemble keep_features(const Ensemble& ensemble, const std::function<bool(const Feature&)>& keeps) {
   Ensemble kept = ensemble;
-  keep_entries(kept.layout.features, columns);
-  std::vector<std::size_t> fields;
-  std::map<std::size_t, std::size_t> new_index;
-  for (auto& feature : kept.layout.features) {
-    const auto [entry, is_new] = new_index.emplace(feature.field, fields.size());
-    if (is_new) fields.push_back(feature.field);
-    feature.field = entry->second;
+  std::vector<std::size_t> columns;
+  std::set<std::size_t> used_fields;
+  // A time at which every field is wholly missing has no feature, and is tested all the same.
+  std::set<std::size_t> used_times;
+  for (std::size_t time = 0; time < kept.layout.times.size(); ++time) used_times.insert(time);
+  for (const Feature& feature : kept.layout.features) {
+    if (feature.time) used_times.erase(*feature.time);
   }
+  for (std::size_t column = 0; column < kept.layout.features.size(); ++column) {
+    const Feature& feature = kept.layout.features[column];
+    if (!keeps(feature)) continue;
+    columns.push_back(column);
+    used_fields.insert(feature.field);
+    if (feature.time) used_times.insert(*feature.time);
+  }
+  const std::vector fields(used_fields.begin(), used_fields.end());
+  const std::vector times(used_times.begin(), used_times.end());
+  keep_entries(kept.layout.features, columns);
   keep_entries(kept.layout.fields, fields);
+  keep_entries(kept.layout.times, times);
+  for (Feature& feature : kept.layout.features) {
+    feature.field = std::ranges::lower_bound(fields, feature.field) - fields.begin();
+    if (feature.time) feature.time = std::ranges::lower_bound(times, *feature.time) - times.begin();
+  }
   for (auto& run : kept.runs) {
     keep_entries(run.values, columns);
+    keep_entries(run.sketches, columns);
     keep_entries(run.resolutions, fields);
     keep_entries(run.checksums, fields);
-    keep_entries(run.digests, fields);
+    keep_entries(run.sum_checksums, fields);
   }
   return kept;
 }
@@ -48,27 +66,7 @@ Matrix values_of(const std::vector<Run>& runs) {
 
 bool same_run(const Run& a, const Run& b) {
   const auto agree = [](const auto& x, const auto& y) { return x.empty() || y.empty() || x == y; };
-  return a.values == b.values && agree(a.digests, b.digests) && agree(a.checksums, b.checksums);
-}
-
-std::optional<std::array<std::size_t, 2>> find_repeat(const std::vector<Run>& runs) {
-  std::map<std::uint64_t, std::vector<std::size_t>> by_values;
-  for (std::size_t run = 0; run < runs.size(); ++run) {
-    auto& alike = by_values[checksum(runs[run].values)];
-    for (const auto earlier : alike) {
-      if (same_run(runs[earlier], runs[run])) return std::array{earlier, run};
-    }
-    alike.push_back(run);
-  }
-  return std::nullopt;
-}
-
-std::string feature_set_name(FeatureSet set) {
-  return std::array{"means", "rich", "tolerance"}.at(static_cast<std::size_t>(set));
-}
-
-std::string statistic_name(Statistic statistic) {
-  return std::array{"mean", "deviation", "minimum", "maximum"}.at(static_cast<std::size_t>(statistic));
+  return a.values == b.values && agree(a.sum_checksums, b.sum_checksums) && agree(a.checksums, b.checksums);
 }
 
 }  // namespace ensign

@@ -1,34 +1,33 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/matrix.hpp"
+#include "data/dataset.hpp"
+#include "data/output_time.hpp"
 #include "features/fingerprint.hpp"
-#include "features/output_time.hpp"
-#include "io/dataset.hpp"
 
 // Runs reduced to named numbers.
 namespace ensign {
-
-enum class FeatureSet {
-  means,     // each variable's area-weighted mean
-  rich,      // and its means by level and latitude band, its spatial variance and its extremes
-  tolerance  // the unweighted mean and the extremes of each level
-};
-
-enum class Statistic { mean, deviation, minimum, maximum };
-
-;
 
 /// How finely a variable's values were stored.
 struct Resolution {
   Storage storage = Storage::float64;
   double quantum = 0;
+};
+
+/// An untested time at which a field has more missing values than at any tested one.
+struct Gap {
+  OutputTime time;
+  std::size_t missing = 0;
+  bool is_unstarted =
+      false;  // all are missing and it is the first time, as with a diagnostic not yet computed
 };
 
 /// A variable of the model's output.
@@ -38,44 +37,70 @@ struct Field {
   GridFingerprint grid;
   std::vector<double> levels;
   Resolution resolution;
-  std::uint64_t mask = 0;  // a checksum of where values are missing; 0 where none is
+  Role role = Role::field;
+  std::vector<OutputTime> times;  // those that are tested; none for a fixed field
+  std::uint64_t mask = 0;         // a checksum of where values are missing at those times; 0 where none is
   std::size_t missing = 0;
-  std::size_t values = 0;  // missing or not, over all levels and times
+  std::size_t values = 0;  // missing or not, over all levels and tested times
+  std::vector<Gap> gaps;
+
+  void serialize(auto& archive) {
+    archive(name, units, grid, levels, resolution, role, times, mask, missing, values, gaps);
+  }
 };
 
 struct Feature {
   std::string name;  // "T", "T 500 hPa", "T 30N-60N at 6h": unique in a layout
   std::size_t field = 0;
-  Statistic statistic = Statistic::mean;
+  std::string statistic = "mean";
   std::string place;                // a level or a band; empty for the whole field
-  std::optional<std::size_t> time;  // absent for a field without a time axis
+  std::optional<std::size_t> time;  // an index into the layout's; absent for a field without a time axis
   double magnitude = 0;             // the mean absolute value of the field that it comes from
   double effective_cells = 1;       // over how many equal cells its rounding errors average out
+
+  [[nodiscard]] bool is_global_mean() const { return statistic == "mean" && place.empty(); }
+  void serialize(auto& archive) { archive(name, field, statistic, place, time, magnitude, effective_cells); }
 };
 
 /// What the numbers of an ensemble's runs stand for.
 struct Layout {
-  FeatureSet set = FeatureSet::means;
-  bool from_fields = true;  // false for PyCECT's files, which give nothing but names
-  std::vector<OutputTime> times;
+  std::string set;                // the name of a FeatureSet
+  bool from_fields = true;        // false for PyCECT's files, which give nothing but names
+  bool knows_gaps = true;         // false for a reference that does not record them
+  std::vector<OutputTime> times;  // at which any field is tested
   std::vector<Field> fields;
   std::vector<Feature> features;
-  std::vector<std::string> notes;  // caveats that a report should repeat
+  std::vector<std::string> left_out;  // the variables that the user's settings keep out
+  std::vector<std::string> unread;    // those that the reference lacks
+  std::vector<std::string> notes;     // caveats that a report should repeat
+
+  [[nodiscard]] const Field* find(std::string_view field) const;
+  void serialize(auto& archive) {
+    archive(set, from_fields, knows_gaps, times, fields, features, left_out, unread, notes);
+  }
 };
 
 /// Values that no test may pass: NaN, Inf, or a mask that differs from the reference's.
 struct Fault {
   std::string variable;
   std::string problem;
+
+  void serialize(auto& archive) { archive(variable, problem); }
 };
 
+/// One run's numbers, in the order of some layout.
 struct Run {
   std::string name;
-  std::vector<double> values;            // by feature
-  std::vector<Resolution> resolutions;   // by field
-  std::vector<std::uint64_t> checksums;  // by field; empty unless asked for
-  std::vector<std::uint64_t> digests;    // by field, of each level's sums; empty without fields
+  std::vector<double> values;                 // by feature
+  std::vector<Resolution> resolutions;        // by field
+  std::vector<std::uint64_t> checksums;       // by field, of its values; empty unless asked for
+  std::vector<std::uint64_t> sum_checksums;   // by field, of each level's sums; empty without fields
+  std::vector<std::vector<double>> sketches;  // by feature, for global means; empty unless asked for
   std::vector<Fault> faults;
+
+  void serialize(auto& archive) {
+    archive(name, values, resolutions, checksums, sum_checksums, sketches, faults);
+  }
 };
 
 struct Ensemble {
@@ -87,20 +112,17 @@ struct Ensemble {
 struct Reduction {
   Layout layout;
   Run run;
+
+  void serialize(auto& archive) { archive(layout, run); }
 };
 
-/// The ensemble with only these features, in ascending order, and the fields that they come from.
-Ensemble keep_features(const Ensemble& ensemble, const std::vector<std::size_t>& columns);
+/// The ensemble with only the features that `keeps` holds for, and the fields and times that they come from.
+Ensemble keep_features(const Ensemble& ensemble, const std::function<bool(const Feature&)>& keeps);
 
 /// A row per run and a column per feature.
 Matrix values_of(const std::vector<Run>& runs);
 
 /// Whether two runs of one layout agree in every feature, and in all else that is known of both.
 bool same_run(const Run& a, const Run& b);
-/// The first two runs that are the same.
-std::optional<std::array<std::size_t, 2>> find_repeat(const std::vector<Run>& runs);
-
-std::string feature_set_name(FeatureSet set);
-std::string statistic_name(Statistic statistic);
 
 }  // namespace ensign

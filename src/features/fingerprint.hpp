@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string>
 
-#include "grid/grid.hpp"
+#include "data/grid.hpp"
 
 namespace ensign {
 
@@ -16,6 +16,8 @@ struct GridFingerprint {
   std::size_t rows = 0;   // 0 unless it is rectilinear
   /// Latitudes, longitudes (twice) and weights, each summed with fixed random factors.
   std::array<double, 4> projections{};
+
+  void serialize(auto& archive) { archive(description, weight_source, cells, rows, projections); }
 };
 
 GridFingerprint fingerprint(const Grid& grid);

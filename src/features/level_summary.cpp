@@ -7,6 +7,7 @@
 
 #include "compute/field_sums.hpp"
 #include "core/checksum.hpp"
+#include "core/random.hpp"
 
 namespace ensign {
 namespace {
@@ -39,62 +40,63 @@ std::string band_label(std::size_t band) {
   return edge(south) + "-" + edge(south + band_degrees);
 }
 
-GridWeights::GridWeights(const Grid& grid, FeatureSet set)
-    : weights(set == FeatureSet::tolerance ? AlignedVector<double>(grid.cells, 1.0)
-                                           : AlignedVector<double>(grid.weights.begin(), grid.weights.end())),
+GridWeights::GridWeights(const Grid& grid, bool by_area, const LevelNeeds& needs)
+    : weights(by_area ? AlignedVector<double>(grid.weights.begin(), grid.weights.end())
+                      : AlignedVector<double>(grid.cells, 1.0)),
       total(total_of(weights)),
       effective_cells(total * total / weighted_sums(weights, weights).values),
+      signs(needs.sketch ? grid.cells : 0),
       fingerprint(ensign::fingerprint(grid)) {
-  if (set != FeatureSet::rich || !grid.has_positions()) return;
+  Random random(1, "sketch");
+  for (double& sign : signs) sign = static_cast<double>(random.bits() & 2U) - 1;
+  if (!needs.detail || !grid.has_positions()) return;
   for (std::size_t cell = 0; cell < grid.cells; ++cell) bands.push_back(band_of(grid.latitude(cell)));
 }
 
-LevelSummariser::LevelSummariser(const Variable& variable, const GridWeights& grid, FeatureSet set,
-                                 bool checksums)
-    : variable_(variable), grid_(grid), detailed_(set != FeatureSet::means), checksums_(checksums) {}
+namespace {
 
-LevelSummary LevelSummariser::summarise(const Slice& slice) {
-  LevelSummary summary;
-  WeightedSums sums;
-  // One for all variables, since clearing a new one costs as much as summing it.
-  thread_local AlignedVector<float> floats;
-  const bool as_floats = variable_.read_floats && !detailed_ && !checksums_;
-  if (as_floats) {
-    floats.resize(grid_.weights.size());
-    variable_.read_floats(slice, floats);
-    sums = weighted_sums(floats, grid_.weights);
-  } else {
-    values_.resize(grid_.weights.size());
-    variable_.read(slice, values_);
-    sums = weighted_sums(values_, grid_.weights);
+template <class Value>
+std::vector<double> sketch_of(std::span<const Value> values, std::span<const double> signs) {
+  std::vector<double> sketch(std::min<std::size_t>(32, values.size()));
+  for (std::size_t block = 0; block < sketch.size(); ++block) {
+    const std::size_t first = values.size() * block / sketch.size();
+    const std::size_t count = values.size() * (block + 1) / sketch.size() - first;
+    sketch[block] = weighted_sums(values.subspan(first, count), signs.subspan(first, count)).values;
   }
-  if (std::isfinite(sums.values)) {
-    summary.whole = area_mean(sums, grid_.total, grid_.total);
-  } else {
-    if (as_floats) values_.assign(floats.begin(), floats.end());
-    sum_round_gaps(summary);
-  }
-  if (detailed_) add_detail(summary);
-  if (checksums_) summary.checksum = checksum(values_);
-  return summary;
+  return sketch;
 }
 
-void LevelSummariser::sum_round_gaps(LevelSummary& summary) const {
-  std::vector<double> filled(values_.size());
-  std::vector<float> present(values_.size());
-  for (std::size_t cell = 0; cell < values_.size(); ++cell) {
-    const double value = values_[cell];
+template <class Value>
+void sum_round_gaps(std::span<const Value> values, const GridWeights& grid, bool sketch,
+                    LevelSummary& summary) {
+  std::vector<double> filled(values.size());
+  std::vector<float> present(values.size());
+  for (std::size_t cell = 0; cell < values.size(); ++cell) {
+    const double value = values[cell];
     summary.missing += std::isnan(value) ? 1 : 0;
     summary.infinite += std::isinf(value) ? 1 : 0;
     filled[cell] = std::isfinite(value) ? value : 0;
     present[cell] = std::isnan(value) ? 0 : 1;
   }
   if (summary.missing > 0) summary.mask = checksum(present);
-  summary.whole = area_mean(weighted_sums(filled, grid_.weights),
-                            weighted_sums(present, grid_.weights).values, grid_.total);
+  if (sketch) summary.sketch = sketch_of<double>(filled, grid.signs);
+  summary.whole =
+      area_mean(weighted_sums(filled, grid.weights), weighted_sums(present, grid.weights).values, grid.total);
 }
 
-void LevelSummariser::add_detail(LevelSummary& summary) const {
+template <class Value>
+LevelSummary sum_level(std::span<const Value> values, const GridWeights& grid, bool sketch) {
+  LevelSummary summary;
+  if (const WeightedSums sums = weighted_sums(values, grid.weights); std::isfinite(sums.values)) {
+    summary.whole = area_mean(sums, grid.total, grid.total);
+    if (sketch) summary.sketch = sketch_of(values, grid.signs);
+  } else {
+    sum_round_gaps(values, grid, sketch, summary);
+  }
+  return summary;
+}
+
+void add_detail(std::span<const double> values, const GridWeights& grid, LevelSummary& summary) {
   struct BandSums {
     AccurateSum values;
     AccurateSum weight;
@@ -102,26 +104,51 @@ void LevelSummariser::add_detail(LevelSummary& summary) const {
   };
   std::array<BandSums, latitude_band_count> bands;
   AccurateSum squares;
-  for (std::size_t cell = 0; cell < values_.size(); ++cell) {
-    const double value = values_[cell];
+  for (std::size_t cell = 0; cell < values.size(); ++cell) {
+    const double value = values[cell];
     if (!std::isfinite(value)) continue;
-    const double weight = grid_.weights[cell];
+    const double weight = grid.weights[cell];
     summary.minimum = std::min(summary.minimum, value);
     summary.maximum = std::max(summary.maximum, value);
     squares.add(weight * (value - summary.whole.mean) * (value - summary.whole.mean));
-    if (grid_.bands.empty()) continue;
-    auto& band = bands.at(grid_.bands[cell]);
+    if (grid.bands.empty()) continue;
+    auto& band = bands.at(grid.bands[cell]);
     band.values.add(weight * value);
     band.weight.add(weight);
     band.magnitude += weight * std::abs(value);
   }
   if (summary.whole.share > 0)
-    summary.deviation = std::sqrt(squares.value() / (summary.whole.share * grid_.total));
+    summary.deviation = std::sqrt(squares.value() / (summary.whole.share * grid.total));
   for (std::size_t index = 0; index < bands.size(); ++index) {
     const auto& band = bands.at(index);
     summary.bands.at(index) =
-        area_mean({band.values.value(), band.magnitude}, band.weight.value(), grid_.total);
+        area_mean({band.values.value(), band.magnitude}, band.weight.value(), grid.total);
   }
+}
+
+}  // namespace
+
+LevelSummary summarise_level(std::span<const double> values, const GridWeights& grid,
+                             const LevelNeeds& needs) {
+  LevelSummary summary = sum_level(values, grid, needs.sketch);
+  if (needs.detail) add_detail(values, grid, summary);
+  if (needs.checksum) summary.checksum = checksum(values);
+  return summary;
+}
+
+LevelSummary read_level_summary(const Variable& variable, const Slice& slice, const GridWeights& grid,
+                                const LevelNeeds& needs) {
+  // One buffer for all variables, since clearing a new one costs as much as summing it.
+  if (variable.read_floats && !needs.detail && !needs.checksum) {
+    thread_local AlignedVector<float> floats;
+    floats.resize(grid.weights.size());
+    variable.read_floats(slice, floats);
+    return sum_level<float>(floats, grid, needs.sketch);
+  }
+  thread_local AlignedVector<double> doubles;
+  doubles.resize(grid.weights.size());
+  variable.read(slice, doubles);
+  return summarise_level(doubles, grid, needs);
 }
 
 }  // namespace ensign

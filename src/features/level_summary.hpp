@@ -4,12 +4,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "data/dataset.hpp"
 #include "features/aligned.hpp"
 #include "features/ensemble.hpp"
-#include "io/dataset.hpp"
 
 // One horizontal field at a time, reduced to a few numbers.
 namespace ensign {
@@ -19,14 +20,22 @@ inline constexpr std::size_t latitude_band_count = 6;
 /// "60S-30S"
 std::string band_label(std::size_t band);
 
+/// What is wanted of a level besides its mean and its gaps.
+struct LevelNeeds {
+  bool detail = false;
+  bool checksum = false;
+  bool sketch = false;
+};
+
 /// What all fields on one grid share.
 struct GridWeights {
-  GridWeights(const Grid& grid, FeatureSet set);
+  GridWeights(const Grid& grid, bool by_area, const LevelNeeds& needs);
 
   AlignedVector<double> weights;
   double total = 0;
   double effective_cells = 1;
   std::vector<std::uint8_t> bands;  // by cell; empty unless they are wanted and the grid has positions
+  AlignedVector<double> signs;      // by cell, 1 or -1 at random; empty unless a sketch is wanted
   GridFingerprint fingerprint;
 };
 
@@ -44,29 +53,21 @@ struct LevelSummary {
   std::uint64_t mask = 0;
   std::uint64_t checksum = 0;
 
-  // Only beyond FeatureSet::means.
+  /// The values under their signs, summed over each of up to 32 blocks of cells. Two runs' sketches differ in
+  /// a block by about the root of their summed squared differences there, so they show how far a change
+  /// spreads.
+  std::vector<double> sketch;
+
+  // The detail.
   std::array<AreaMean, latitude_band_count> bands;
   double deviation = 0;
   double minimum = std::numeric_limits<double>::infinity();
   double maximum = -std::numeric_limits<double>::infinity();
 };
 
-/// Reads and summarises the levels of one variable.
-class LevelSummariser {
- public:
-  LevelSummariser(const Variable& variable, const GridWeights& grid, FeatureSet set, bool checksums);
-  LevelSummary summarise(const Slice& slice);
-
- private:
-  void sum_round_gaps(LevelSummary& summary) const;
-  void add_detail(LevelSummary& summary) const;
-
-  const Variable& variable_;
-  const GridWeights& grid_;
-  bool detailed_;
-  bool checksums_;
-
-  std::vector<double> values_;
-};
+LevelSummary summarise_level(std::span<const double> values, const GridWeights& grid,
+                             const LevelNeeds& needs);
+LevelSummary read_level_summary(const Variable& variable, const Slice& slice, const GridWeights& grid,
+                                const LevelNeeds& needs);
 
 }  // namespace ensign

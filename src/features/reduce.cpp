@@ -4,163 +4,256 @@
 #include <array>
 #include <cmath>
 #include <map>
-#include <utility>
 
 #include "compute/parallel.hpp"
 #include "core/checksum.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "features/field_features.hpp"
 
 namespace ensign {
 namespace {
 
+/// A variable to be read, and what came of it.
 struct ReducedField {
+  const Variable* variable = nullptr;
+  std::vector<std::size_t> steps;  // the tested ones, on its own time axis
   Field field;
-  std::vector<MeasuredFeature> features;
-  std::size_t infinite = 0;
-  bool ends_badly = false;
+  std::vector<MeasuredFeature> features;  // whose `time` is an index into the field's
+  std::vector<std::vector<double>> sketches;
+  std::optional<Fault> fault;
   std::uint64_t checksum = 0;
-  std::uint64_t digest = 0;
+  std::uint64_t sum_checksum = 0;
 };
 
-std::vector<const Variable*> chosen_variables(const RunOutput& output, const VariableFilter& filter) {
-  std::vector<std::string> names;
-  std::vector<const Variable*> chosen;
-  for (const auto& variable : output.dataset->variables) {
-    names.push_back(variable.name);
-    if (filter.keeps(variable.name)) chosen.push_back(&variable);
+std::vector<std::size_t> steps_where(const Variable& variable,
+                                     const std::function<bool(const OutputTime&, bool)>& holds) {
+  std::vector<std::size_t> steps;
+  for (std::size_t step = 0; step < variable.times.size(); ++step) {
+    if (!variable.has_time || holds(time_of(variable, step), step + 1 == variable.times.size()))
+      steps.push_back(step);
   }
-  filter.require(names, output.name);
-  return chosen;
+  return steps;
 }
 
-std::vector<OutputTime> chosen_times(const RunOutput& output, const std::vector<const Variable*>& variables,
-                                     const Selection& selection) {
-  const auto axis = time_axis(variables);
-  if (selection.preferred_times && !selection.preferred_times->empty()) {
-    std::vector<OutputTime> found;
-    for (const auto& wanted : *selection.preferred_times) {
-      const auto match =
-          std::find_if(axis.begin(), axis.end(), [&](const auto& t) { return same_time(t, wanted); });
-      if (match != axis.end()) found.push_back(*match);
+class Reducer {
+ public:
+  Reducer(const RunOutput& output, const Selection& selection, const LevelSource& source)
+      : output_(output),
+        selection_(selection),
+        source_(source),
+        set_(feature_set(selection.set)),
+        needs_{set_.detailed, selection.checksums, selection.sketches},
+        reduction_{{.set = set_.name}, {.name = output.name}} {}
+
+  Reduction run() && {
+    std::vector<ReducedField> fields = choose_fields();
+    std::map<const Grid*, GridWeights> grids;
+    for (const ReducedField& reduced : fields) {
+      grids.try_emplace(reduced.variable->grid.get(), *reduced.variable->grid, set_.weighted, needs_);
     }
-    if (found.size() == selection.preferred_times->size()) return found;
+    parallel_for(fields.size(), [&](std::size_t index) {
+      read(fields[index], grids.at(fields[index].variable->grid.get()));
+    });
+    list_times(fields);
+    for (ReducedField& reduced : fields) append(reduced);
+    note_equal_weights();
+    return std::move(reduction_);
   }
-  return choose_times(axis, selection.times, output.name);
-}
 
-void take_in(ReducedField& reduced, const LevelSummary& level) {
-  auto& field = reduced.field;
-  if (level.missing > 0)
-    field.mask = checksum(std::array<std::uint64_t, 2>{field.values, level.mask}, field.mask);
-  field.missing += level.missing;
-  field.values += field.grid.cells;
-  reduced.infinite += level.infinite;
-  reduced.checksum = checksum(std::array{level.checksum}, reduced.checksum);
-  reduced.digest = checksum(std::array{level.whole.mean, level.whole.magnitude}, reduced.digest);
-}
-
-ReducedField reduce_field(const RunOutput& output, const Variable& variable, const GridWeights& grid,
-                          const std::vector<OutputTime>& times, const Selection& selection) {
-  ReducedField reduced{.field = {.name = variable.name,
-                                 .units = variable.units,
-                                 .grid = grid.fingerprint,
-                                 .levels = variable.levels.values,
-                                 .resolution = {variable.storage, variable.quantum}}};
-  LevelSummariser summariser(variable, grid, selection.set, selection.checksums);
-  const auto add_time = [&](std::size_t step, std::optional<std::size_t> time) {
-    std::vector<LevelSummary> levels;
-    for (std::size_t level = 0; level < variable.levels.count(); ++level) {
-      take_in(reduced, levels.emplace_back(summariser.summarise(output.slice(variable, step, level))));
+ private:
+  std::vector<ReducedField> choose_fields() {
+    Layout& layout = reduction_.layout;
+    std::vector<std::string> names;
+    std::vector<const Variable*> kept;
+    std::vector<const Variable*> timed;
+    for (const Variable* variable : output_.variables()) {
+      names.push_back(variable->name);
+      if (!selection_.filter.keeps(variable->name)) {
+        layout.left_out.push_back(variable->name);
+        continue;
+      }
+      kept.push_back(variable);
+      if (variable->role == Role::field) timed.push_back(variable);
     }
-    for (auto& measured : field_features(variable, levels, grid, selection.set)) {
-      measured.feature.time = time;
-      if (time && times.size() > 1) measured.feature.name += " at " + short_label(times[*time]);
-      reduced.features.push_back(std::move(measured));
-    }
-  };
-  if (!variable.has_time) add_time(0, std::nullopt);
-  for (std::size_t time = 0; variable.has_time && time < times.size(); ++time) {
-    if (const auto step = find_time(variable, times[time])) add_time(*step, time);
-  }
-  const std::size_t last = variable.times.size() - 1;
-  if (selection.preferred_times && reduced.field.values > 0 && !times.empty() && variable.has_time &&
-      find_time(variable, times.back()) != last) {
-    for (std::size_t level = 0; level < variable.levels.count(); ++level) {
-      const auto end = summariser.summarise(output.slice(variable, last, level));
-      reduced.ends_badly =
-          reduced.ends_badly || end.infinite > 0 || (end.missing > 0 && reduced.field.missing == 0);
-    }
-  }
-  return reduced;
-}
+    selection_.filter.require(names, output_.name);
+    axis_ = time_axis(timed);
+    const TimeChoice choice(axis_, selection_.times, output_.name);
+    names_times_ = choice.times().size() > 1;
 
-void append_field(Reduction& reduction, ReducedField& reduced, bool checksums) {
-  auto& [layout, run] = reduction;
-  const auto is_finite = [](const MeasuredFeature& measured) { return std::isfinite(measured.value); };
-  if (reduced.infinite > 0) {
-    run.faults.push_back(
-        {reduced.field.name, fmt::format("has {} of Inf", counted(reduced.infinite, "value"))});
-  } else if (!std::all_of(reduced.features.begin(), reduced.features.end(), is_finite)) {
-    run.faults.push_back({reduced.field.name, "has values so large that their sum is Inf"});
-  } else if (reduced.ends_badly) {
-    run.faults.push_back(
-        {reduced.field.name, "has NaN or Inf at the run's last output time, after the tested one"});
+    std::vector<ReducedField> fields;
+    for (const Variable* variable : kept) {
+      const Field* expected =
+          selection_.expected != nullptr ? selection_.expected->find(variable->name) : nullptr;
+      if (selection_.expected != nullptr && expected == nullptr) {
+        if (variable->role != Role::bookkeeping) layout.unread.push_back(variable->name);
+        continue;
+      }
+      std::vector<std::size_t> steps;
+      if (expected != nullptr && selection_.times.empty()) {
+        steps = steps_where(*variable,
+                            [&](const OutputTime& time, bool) { return holds_time(expected->times, time); });
+      }
+      if (steps.empty())
+        steps = steps_where(*variable,
+                            [&](const OutputTime& time, bool last) { return choice.holds(time, last); });
+      if (!steps.empty()) {
+        fields.push_back({variable, std::move(steps)});
+      } else if (variable->role != Role::bookkeeping) {
+        layout.left_out.push_back(variable->name);
+      }
+    }
+    return fields;
   }
-  for (auto& [feature, value] : reduced.features) {
-    feature.field = layout.fields.size();
-    layout.features.push_back(std::move(feature));
-    run.values.push_back(value);
-  }
-  run.resolutions.push_back(reduced.field.resolution);
-  run.digests.push_back(reduced.digest);
-  if (checksums) run.checksums.push_back(reduced.checksum);
-  layout.fields.push_back(std::move(reduced.field));
-}
 
-void note_equal_weights(Layout& layout) {
-  std::vector<std::string> names;
-  for (const auto& field : layout.fields) {
-    if (field.grid.cells > 1 && field.grid.weight_source.empty()) names.push_back(field.name);
+  void read(ReducedField& reduced, const GridWeights& grid) const {
+    const Variable& variable = *reduced.variable;
+    Field& field = reduced.field = field_of(variable, grid.fingerprint);
+    std::size_t infinite = 0;
+    std::size_t most_missing = 0;
+    for (const std::size_t step : reduced.steps) {
+      const std::size_t missing_before = field.missing;
+      std::vector<LevelSummary> levels;
+      for (std::size_t index = 0; index < variable.levels.count(); ++index) {
+        const LevelSummary& level =
+            levels.emplace_back(source_(variable, output_.slice(variable, step, index), grid, needs_));
+        if (level.missing > 0)
+          field.mask = checksum(std::array<std::uint64_t, 2>{field.values, level.mask}, field.mask);
+        field.missing += level.missing;
+        field.values += field.grid.cells;
+        infinite += level.infinite;
+        reduced.checksum = checksum(std::array{level.checksum}, reduced.checksum);
+        reduced.sum_checksum =
+            checksum(std::array{level.whole.mean, level.whole.magnitude}, reduced.sum_checksum);
+      }
+      most_missing = std::max(most_missing, field.missing - missing_before);
+      for (MeasuredFeature& measured : field_features(variable, levels, grid, set_)) {
+        if (variable.has_time) measured.feature.time = field.times.size();
+        if (needs_.sketch)
+          reduced.sketches.push_back(measured.feature.is_global_mean() ? mean_sketch(levels)
+                                                                       : std::vector<double>());
+        reduced.features.push_back(std::move(measured));
+      }
+      if (variable.has_time) field.times.push_back(time_of(variable, step));
+    }
+    reduced.fault = search_untested_times(output_, variable, grid, most_missing, field, source_);
+    if (infinite > 0) {
+      reduced.fault = {field.name, fmt::format("has {} of Inf", counted(infinite, "value"))};
+    } else if (!std::ranges::all_of(reduced.features,
+                                    [](const auto& one) { return std::isfinite(one.value); })) {
+      reduced.fault = {field.name, "has values so large that their sum is Inf"};
+    }
   }
-  if (names.empty() || layout.set == FeatureSet::tolerance) return;
-  layout.notes.push_back(fmt::format(
-      "The means of {} use equal weights, since the output gives no cell areas. A grid file can supply them.",
-      listed(names, 4)));
-}
+
+  static std::vector<double> mean_sketch(const std::vector<LevelSummary>& levels) {
+    std::vector<double> mean(levels.front().sketch.size());
+    for (const LevelSummary& level : levels) {
+      for (std::size_t block = 0; block < mean.size(); ++block)
+        mean[block] += level.sketch[block] / static_cast<double>(levels.size());
+    }
+    return mean;
+  }
+
+  void list_times(const std::vector<ReducedField>& fields) {
+    std::vector<OutputTime> used;
+    for (const ReducedField& reduced : fields) {
+      std::ranges::copy_if(reduced.field.times, std::back_inserter(used),
+                           [&](const OutputTime& time) { return !holds_time(used, time); });
+    }
+    // The axis gives the order, and the index by which a user can name a time later.
+    auto& times = reduction_.layout.times;
+    std::ranges::copy_if(axis_, std::back_inserter(times),
+                         [&](const OutputTime& time) { return holds_time(used, time); });
+    std::ranges::copy_if(used, std::back_inserter(times),
+                         [&](const OutputTime& time) { return !holds_time(times, time); });
+  }
+
+  void append(ReducedField& reduced) {
+    auto& [layout, run] = reduction_;
+    for (auto& [feature, value] : reduced.features) {
+      feature.field = layout.fields.size();
+      if (feature.time) {
+        const OutputTime& own = reduced.field.times[*feature.time];
+        const auto time = std::ranges::find_if(
+            layout.times, [&](const OutputTime& other) { return same_time(other, own); });
+        feature.time = time - layout.times.begin();
+        if (names_times_ || reduced.steps.size() > 1) feature.name += " at " + short_label(*time);
+      }
+      layout.features.push_back(std::move(feature));
+      run.values.push_back(value);
+    }
+    std::ranges::move(reduced.sketches, std::back_inserter(run.sketches));
+    if (reduced.fault) run.faults.push_back(*reduced.fault);
+    run.resolutions.push_back(reduced.field.resolution);
+    run.sum_checksums.push_back(reduced.sum_checksum);
+    if (needs_.checksum) run.checksums.push_back(reduced.checksum);
+    layout.fields.push_back(std::move(reduced.field));
+  }
+
+  void note_equal_weights() {
+    std::vector<std::string> names;
+    for (const Field& field : reduction_.layout.fields) {
+      if (field.role == Role::field && field.grid.cells > 1 && field.grid.weight_source.empty())
+        names.push_back(field.name);
+    }
+    if (names.empty() || !set_.weighted) return;
+    reduction_.layout.notes.push_back(
+        fmt::format("The means of {} use equal weights, since the output gives no cell areas. A grid file "
+                    "can supply them.",
+                    listed(names, 4)));
+  }
+
+  const RunOutput& output_;
+  const Selection& selection_;
+  const LevelSource& source_;
+  const FeatureSet& set_;
+  LevelNeeds needs_;
+  Reduction reduction_;
+  std::vector<OutputTime> axis_;
+  bool names_times_ = false;
+};
 
 }  // namespace
 
-Reduction reduce(const RunOutput& output, const Selection& selection) {
-  const auto variables = chosen_variables(output, selection.filter);
-  Reduction reduction{{.set = selection.set, .times = chosen_times(output, variables, selection)},
-                      {.name = output.name}};
-  std::map<const Grid*, GridWeights> grids;
-  for (const auto* variable : variables)
-    grids.try_emplace(variable->grid.get(), *variable->grid, selection.set);
+Selection selection_for(const FeatureSetup& setup) {
+  if (setup.features == tolerance_features) {
+    reject("features", "'tolerance' is a rule, and no set", suggest(setup.features, feature_set_names()));
+  }
+  return {.set = feature_set(setup.features).name,
+          .filter = {setup.variables, setup.exclude},
+          .times = setup.times};
+}
 
-  std::vector<ReducedField> fields(variables.size());
-  parallel_for(variables.size(), [&](std::size_t index) {
-    const auto& variable = *variables[index];
-    fields[index] =
-        reduce_field(output, variable, grids.at(variable.grid.get()), reduction.layout.times, selection);
-  });
+Selection tolerance_selection_for(const FeatureSetup& setup) {
+  auto selection = selection_for(setup);
+  selection.set = tolerance_features;
+  if (selection.times.empty()) selection.times = {"all"};
+  return selection;
+}
 
-  std::vector<std::string> at_other_times;
-  for (auto& reduced : fields) {
-    if (reduced.field.values == 0) {
-      at_other_times.push_back(reduced.field.name);
-    } else {
-      append_field(reduction, reduced, selection.checksums);
+Field field_of(const Variable& variable, const GridFingerprint& grid) {
+  return {variable.name, variable.units, grid, variable.levels.values, {variable.storage, variable.quantum},
+          variable.role};
+}
+
+Reduction reduce(const RunOutput& output, const Selection& selection, const LevelSource& source) {
+  return Reducer(output, selection, source).run();
+}
+
+std::optional<Fault> search_untested_times(const RunOutput& output, const Variable& variable,
+                                           const GridWeights& grid, std::size_t usual, Field& field,
+                                           const LevelSource& source) {
+  for (std::size_t step = 0; variable.has_time && step < variable.times.size(); ++step) {
+    Gap gap{time_of(variable, step)};
+    if (holds_time(field.times, gap.time)) continue;
+    for (std::size_t index = 0; index < variable.levels.count(); ++index) {
+      const LevelSummary level = source(variable, output.slice(variable, step, index), grid, {});
+      if (level.infinite > 0) return Fault{field.name, "has Inf at " + describe({gap.time})};
+      gap.missing += level.missing;
     }
+    gap.is_unstarted = step == 0 && gap.missing == variable.grid->cells * variable.levels.count();
+    if (gap.missing > usual) field.gaps.push_back(gap);
   }
-  if (!at_other_times.empty()) {
-    reduction.layout.notes.push_back(fmt::format("Not tested, having no output at {}: {}.",
-                                                 describe(reduction.layout.times), listed(at_other_times)));
-  }
-  note_equal_weights(reduction.layout);
-  return reduction;
+  return {};
 }
 
 }  // namespace ensign

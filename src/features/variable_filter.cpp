@@ -1,40 +1,27 @@
 #include "features/variable_filter.hpp"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
-#include <utility>
 
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "core/text.hpp"
 
 namespace ensign {
 namespace {
 
-std::vector<std::string> read_exclude_list(const std::string& path) {
-  const auto list = nlohmann::json::parse(read_text(path), nullptr, false);
-  const auto names = list.is_object() ? list.value("ExcludedVar", nlohmann::json()) : nlohmann::json();
-  if (!names.is_array() ||
-      !std::all_of(names.begin(), names.end(), [](const auto& n) { return n.is_string(); })) {
-    reject(path, list.is_discarded() ? "it is not valid JSON" : "it is not a PyCECT exclude list",
-           R"(Write it as {"ExcludedVar": ["NAME", "NAME"]})");
-  }
-  return names.get<std::vector<std::string>>();
-}
-
 bool matches_any(const std::vector<std::string>& patterns, const std::string& name) {
-  return std::any_of(patterns.begin(), patterns.end(),
-                     [&](const auto& pattern) { return matches(pattern, name); });
+  return std::any_of(patterns.begin(), patterns.end(), [&](const auto& pattern) {
+    return matches(pattern, name) || matches(pattern + "#[0-9]*", name);
+  });
 }
 
 }  // namespace
 
-VariableFilter::VariableFilter(std::vector<std::string> variables, const std::vector<std::string>& exclude)
-    : wanted_(std::move(variables)) {
-  for (const auto& entry : exclude) {
-    const auto names = lowercase(entry).ends_with(".json") ? read_exclude_list(entry) : std::vector{entry};
-    for (const auto& name : names) excluded_.emplace_back(trimmed(name));
-  }
+std::vector<std::string> VariableFilter::idle_excludes(const std::vector<std::string>& names) const {
+  std::vector<std::string> idle = excluded_;
+  std::erase_if(idle, [&](const std::string& pattern) {
+    return std::ranges::any_of(names, [&](const std::string& name) { return matches(pattern, name); });
+  });
+  return idle;
 }
 
 bool VariableFilter::keeps(const std::string& name) const {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "io/dataset.hpp"
+#include "data/dataset.hpp"
 
 namespace ensign {
 
@@ -22,6 +22,7 @@ struct FileContents {
   std::string format;
   std::vector<Piece> pieces;
   std::vector<Variable> areas;
+  std::vector<Variable> incidentals;
   std::vector<Omission> omitted;
   std::vector<std::string> notes;
   std::vector<std::shared_ptr<const Grid>> grids;  // also those that no field lies on

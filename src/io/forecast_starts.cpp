@@ -1,7 +1,6 @@
 #include "io/forecast_starts.hpp"
 
 #include <algorithm>
-#include <set>
 
 namespace ensign {
 namespace {

@@ -78,6 +78,10 @@ void apply_grid_file(const FileContents& grid_file, bool is_shared, Dataset& dat
     if (is_new && !entry->second) unmatched.push_back(describe(*variable.grid));
     if (entry->second) variable.grid = entry->second;
   }
+  for (Variable& variable : dataset.incidentals) {
+    if (const auto known = replacements.find(variable.grid); known != replacements.end() && known->second)
+      variable.grid = known->second;
+  }
   const auto lacks_nothing = [](const auto& entry) {
     return entry.first->kind == GridKind::none ||
            (entry.first->has_positions() && !entry.first->weight_source.empty());

@@ -10,7 +10,7 @@
 
 #include "core/checksum.hpp"
 #include "core/error.hpp"
-#include "grid/cell_areas.hpp"
+#include "data/cell_areas.hpp"
 #include "io/raw/boxes.hpp"
 
 namespace ensign {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "grid/grid.hpp"
+#include "data/grid.hpp"
 
 namespace ensign {
 

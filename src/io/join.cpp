@@ -8,7 +8,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "core/units.hpp"
+#include "units/units.hpp"
 
 namespace ensign {
 namespace {
@@ -270,7 +270,9 @@ void join_files(std::vector<FileContents> files, Dataset& dataset) {
   std::vector<Pieces> groups;
   std::map<std::tuple<std::string, std::string, bool>, std::size_t> group_of;
   bool has_time = false;
+  std::vector<Variable> incidentals;
   for (FileContents& file : files) {
+    incidentals.insert(incidentals.end(), file.incidentals.begin(), file.incidentals.end());
     for (Piece& piece : file.pieces) {
       const Variable& variable = piece.variable;
       has_time = has_time || variable.has_time;
@@ -281,8 +283,27 @@ void join_files(std::vector<FileContents> files, Dataset& dataset) {
     }
   }
   name_apart(groups, dataset.notes);
-  for (Pieces& group : groups)
+  std::map<std::string, std::size_t> copies;
+  for (Pieces& group : groups) {
+    // Of a field without time the first file's serves, and the others' may yet differ from it.
+    const Variable& first = group.front().variable;
+    for (const Piece& piece : std::span(group).subspan(1)) {
+      const Variable& other = piece.variable;
+      if (has_time && !first.has_time && other.levels.values == first.levels.values &&
+          other.members == first.members) {
+        incidentals.push_back(other);
+      }
+    }
+    copies[first.name] = 1;
     dataset.variables.push_back(join_pieces(std::move(group), has_time, dataset.notes));
+  }
+  for (Variable& variable : incidentals) {
+    if (const std::size_t copy = ++copies[variable.name]; copy > 1) {
+      variable.name += fmt::format("#{}", copy);
+      variable.role = Role::bookkeeping;
+    }
+  }
+  dataset.incidentals = std::move(incidentals);
 }
 
 }  // namespace ensign

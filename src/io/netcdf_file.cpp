@@ -4,11 +4,11 @@
 #include <netcdf>
 
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "core/text.hpp"
 #include "io/limits.hpp"
 #include "io/netcdf_lock.hpp"
 #include "io/sniff.hpp"
+#include "system/files.hpp"
 
 namespace ensign {
 

@@ -1,36 +1,29 @@
 #include "report/characters.hpp"
 
+#include <unicode/uchar.h>
+#include <unicode/utf8.h>
+
 #include <algorithm>
-#include <array>
 
 #include "core/text.hpp"
 
 namespace ensign {
 namespace {
 
-constexpr char32_t replacement_character = 0xfffd;
+constexpr UChar32 replacement_character = 0xfffd;
 
 struct Character {
-  char32_t code = replacement_character;
-  std::size_t bytes = 1;
+  UChar32 code = 0;
+  std::size_t bytes = 0;
 };
 
 Character first_character(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80) return {lead, 1};
-  const std::size_t bytes = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-  if (lead < 0xc2 || lead > 0xf4 || text.size() < bytes) return {};
-  char32_t code = lead & (0x7fU >> bytes);
-  for (const char next : text.substr(1, bytes - 1)) {
-    if ((static_cast<unsigned char>(next) & 0xc0U) != 0x80) return {};
-    code = code << 6U | (static_cast<unsigned char>(next) & 0x3fU);
-  }
-  constexpr std::array<char32_t, 5> least{0, 0, 0x80, 0x800, 0x10000};
-  if (code < least.at(bytes) || code > 0x10ffff || (code >= 0xd800 && code < 0xe000)) return {};
-  return {code, bytes};
+  Character first;
+  U8_NEXT_OR_FFFD(reinterpret_cast<const std::uint8_t*>(text.data()), first.bytes, text.size(), first.code);
+  return first;
 }
 
-bool is_printable(char32_t code) {
+bool is_printable(UChar32 code) {
   const bool controls = (code < 0x20 && code != '\n' && code != '\t') || (code >= 0x7f && code < 0xa0);
   const bool reorders = (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
   return !controls && !reorders && (code < replacement_character || code > 0xffff);
@@ -43,12 +36,10 @@ std::size_t colour_code_length(std::string_view text) {
 }
 
 // wcwidth would need a locale that batch jobs often lack.
-std::size_t columns_of(char32_t code) {
-  const auto within = [code](char32_t first, char32_t last) { return code >= first && code <= last; };
-  if (within(0x300, 0x36f) || within(0x200b, 0x200f) || within(0xfe00, 0xfe0f)) return 0;
-  const bool wide = within(0x2e80, 0xa4cf) || within(0xac00, 0xd7a3) || within(0xff01, 0xff60) ||
-                    within(0x1f300, 0x1faff) || within(0x20000, 0x3fffd);
-  return wide ? 2 : 1;
+std::size_t columns_of(UChar32 code) {
+  if ((U_GET_GC_MASK(code) & (U_GC_MN_MASK | U_GC_ME_MASK | U_GC_CF_MASK)) != 0) return 0;
+  const int width = u_getIntPropertyValue(code, UCHAR_EAST_ASIAN_WIDTH);
+  return width == U_EA_WIDE || width == U_EA_FULLWIDTH ? 2 : 1;
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <deque>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -18,9 +19,10 @@ namespace {
 /// One thread does everything, so that no process is forked while another thread has a file open.
 class BatchRun {
  public:
-  BatchRun(const RunSetup& setup, const Build& build, const Batch& batch)
-      : context_{setup, build, batch, setup.work_directory / safe_name(build.name) / safe_name(batch.name),
-                 Fingerprinter(setup, build)},
+  BatchRun(const RunSetup& setup, const Build& build, const Batch& batch,
+           const std::filesystem::path& directory, const std::string& job)
+      : context_{setup, build, batch, directory, job, Fingerprinter(setup, build)},
+        progress_(fmt::format("{} {}", build.name, batch.name), batch.members.size()),
         outcomes_(batch.members.size()) {
     members_.reserve(batch.members.size());
     for (const Member& member : batch.members) members_.emplace_back(context_, member);
@@ -28,22 +30,20 @@ class BatchRun {
 
   std::vector<Outcome> run() && {
     const Build& build = context_.build;
-    const std::string change = reuse_results();
-    Progress progress(fmt::format("{} {}", build.name, context_.batch.name), members_.size(),
-                      members_.size() - waiting_.size());
+    find_earlier_results();
     if (waiting_.empty()) return std::move(outcomes_);
-    if (!change.empty()) progress.say(fmt::format("earlier results are out of date: {} has changed", change));
 
     context_.commit = commit_of(context_.setup.config_directory / build.source);
     const std::unique_ptr<Launcher> launcher =
         build.on_slurm ? slurm_launcher(context_.setup, build, context_.directory / ".slurm")
                        : local_launcher(context_.setup, build);
-    reattach(*launcher, progress);
+    reattach(*launcher);
+    progress_.begin();
     launch_waiting(*launcher);
     while (launcher->busy()) {
-      progress.refresh();
+      progress_.refresh();
       const std::vector<Ending> endings = launcher->wait();
-      for (const Ending& ending : endings) conclude(ending, *launcher, progress);
+      for (const Ending& ending : endings) conclude(ending, *launcher);
       stop_if_interrupted();
       launch_waiting(*launcher);
     }
@@ -51,22 +51,67 @@ class BatchRun {
   }
 
  private:
-  /// Returns the first change that made a result useless.
-  std::string reuse_results() {
+  /// The finished runs of one interrupted job. A config cannot declare all that a run depends on, so they
+  /// count only once one of them has been repeated with the same result.
+  struct EarlierJob {
+    std::optional<bool> holds;
+    std::optional<std::size_t> repeated;
+    std::string expected;
+    std::map<std::size_t, Outcome> in_doubt;
+  };
+
+  void find_earlier_results() {
     std::string change;
     for (std::size_t index = 0; index < members_.size(); ++index) {
       stop_if_interrupted();
       if (std::optional<Outcome> kept = members_[index].reuse()) {
-        accept(index, std::move(*kept));
+        take_earlier(index, std::move(*kept));
       } else {
         waiting_.push_back(index);
         if (change.empty()) change = members_[index].change();
       }
     }
-    return change;
+    if (!change.empty())
+      progress_.say(fmt::format("the interrupted job's runs are out of date: {} has changed", change));
   }
 
-  void reattach(Launcher& launcher, Progress& progress) {
+  void take_earlier(std::size_t index, Outcome outcome) {
+    MemberRun& member = members_[index];
+    EarlierJob& job = earlier_[member.job()];
+    outcome.reused = member.job() != context_.job;
+    if (!outcome.reused || context_.setup.resume || job.holds == true) {
+      if (outcome.reused) member.adopt();
+      progress_.count_reused();
+      accept(index, std::move(outcome));
+    } else if (job.holds.has_value()) {
+      member.forget();
+      waiting_.push_back(index);
+    } else if (job.repeated) {
+      job.in_doubt.emplace(index, std::move(outcome));
+    } else {
+      job.repeated = index;
+      job.expected = context_.batch.result(outcome);
+      waiting_.push_front(index);
+      progress_.say(
+          fmt::format("repeating {}, to see whether the interrupted job's runs still hold", member.label()));
+    }
+  }
+
+  void settle_earlier(std::size_t index, const Outcome& fresh) {
+    for (auto& entry : earlier_) {
+      EarlierJob& job = entry.second;
+      if (job.repeated != index || job.holds.has_value()) continue;
+      job.holds = context_.batch.result(fresh) == job.expected;
+      if (job.holds == false) {
+        progress_.say(
+            "it gave another result, so all run again. For a build that is not reproducible, --resume keeps "
+            "them");
+      }
+      for (auto& [held, outcome] : std::exchange(job.in_doubt, {})) take_earlier(held, std::move(outcome));
+    }
+  }
+
+  void reattach(Launcher& launcher) {
     for (const std::size_t index : waiting_) {
       const std::string ticket = members_[index].pending_ticket();
       if (ticket.empty()) continue;
@@ -74,7 +119,7 @@ class BatchRun {
       reattached_.insert(index);
     }
     std::erase_if(waiting_, [&](std::size_t index) { return reattached_.contains(index); });
-    if (!reattached_.empty()) progress.say(fmt::format("reattaching to {} in Slurm", reattached_.size()));
+    if (!reattached_.empty()) progress_.say(fmt::format("reattaching to {} in Slurm", reattached_.size()));
   }
 
   void launch_waiting(Launcher& launcher) {
@@ -87,31 +132,34 @@ class BatchRun {
     }
   }
 
-  void conclude(const Ending& ending, Launcher& launcher, Progress& progress) {
+  void conclude(const Ending& ending, Launcher& launcher) {
     using State = Outcome::State;
     const std::size_t index = ending.member;
     // A signal to a whole job reaches its members too, and that is no crash of the model's.
     if (ending.state != State::finished) stop_if_interrupted();
-    // An earlier ensign's job that was cancelled, or never submitted, is no attempt of this one's.
-    if (reattached_.erase(index) > 0 && ending.state == State::lost) return waiting_.push_back(index);
-
     MemberRun& member = members_[index];
     Outcome outcome = member.end(ending);
+    // What an earlier ensign left in the queue is no attempt of this one's.
+    if (reattached_.erase(index) > 0) {
+      return outcome.state == State::finished ? take_earlier(index, std::move(outcome))
+                                              : waiting_.push_back(index);
+    }
     if (outcome.state == State::finished) {
-      progress.count_finished();
+      progress_.count_finished();
+      settle_earlier(index, outcome);
       return accept(index, std::move(outcome));
     }
     if (!failed_ && member.retries() < context_.build.retries) {
       const std::string how = ending.state == State::finished ? "wrote no usable output" : ending.how;
       member.prepare_retry(how);
-      progress.say(fmt::format("{} {}; retry {} of {}", member.label(), how, member.retries(),
-                               context_.build.retries));
+      progress_.say(fmt::format("{} {}; retry {} of {}", member.label(), how, member.retries(),
+                                context_.build.retries));
       return waiting_.push_front(index);
     }
     outcomes_[index] = std::move(outcome);
     if (std::exchange(failed_, true)) return;
     launcher.withdraw_queued();
-    progress.say(member.label() + " failed; no more members will start");
+    progress_.say(member.label() + " failed; no more members will start");
   }
 
   void accept(std::size_t index, Outcome outcome) {
@@ -125,7 +173,9 @@ class BatchRun {
   }
 
   BatchContext context_;
+  Progress progress_;
   std::vector<MemberRun> members_;
+  std::map<std::string, EarlierJob> earlier_;
   std::vector<Outcome> outcomes_;
   std::deque<std::size_t> waiting_;
   std::set<std::size_t> reattached_;
@@ -134,9 +184,10 @@ class BatchRun {
 
 }  // namespace
 
-std::vector<Outcome> run_batch(const RunSetup& setup, const Build& build, const Batch& batch) {
+std::vector<Outcome> run_batch(const RunSetup& setup, const Build& build, const Batch& batch,
+                               const std::filesystem::path& directory, const std::string& job) {
   if (batch.members.empty()) return {};
-  return BatchRun(setup, build, batch).run();
+  return BatchRun(setup, build, batch, directory, job).run();
 }
 
 }  // namespace ensign

@@ -1,16 +1,12 @@
 #include "run/fingerprint.hpp"
 
 #include <algorithm>
-#include <array>
-#include <fstream>
-#include <set>
 
 #include "core/checksum.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "core/text.hpp"
-#include "run/mentions.hpp"
 #include "run/paths.hpp"
+#include "system/files.hpp"
 
 namespace ensign {
 namespace {
@@ -33,21 +29,13 @@ std::string sum_of(const std::string& text) {
   return format_checksum(checksum(text));
 }
 
-bool is_binary(const fs::path& path) {
-  std::array<char, 4> magic{};
-  std::ifstream(path, std::ios::binary).read(magic.data(), magic.size());
-  return std::string_view(magic.data(), magic.size()) == "\177ELF";
-}
-
-std::string libraries_stamp(const fs::path& binary, const Environment& environment) {
-  std::string stamps;
-  for (const std::string& line : split(ask({"ldd", binary}, environment).text, '\n')) {
-    const std::size_t first = line.find('/');  // "libm.so.6 => /lib/libm.so.6 (0x7f...)"
-    if (first == std::string::npos) continue;
-    const std::string library = line.substr(first, line.rfind(" (") - first);
-    stamps += library + stamp_of(library);
-  }
-  return sum_of(stamps);
+/// The commit, and a checksum of the changes to tracked files. Untracked ones include ensign's own reports.
+std::string git_state_of(const fs::path& directory) {
+  const Reply head = ask({"git", "-C", directory, "rev-parse", "--verify", "--quiet", "HEAD"});
+  if (!head.succeeded) return {};
+  return head.text + sum_of(ask({"git", "--no-optional-locks", "-C", directory, "diff", "--no-ext-diff",
+                                 "--full-index", "--submodule=diff", "HEAD"})
+                                .text);
 }
 
 void add_environment(Fingerprint& print, const Recipe& recipe, const std::vector<std::string>& ignored) {
@@ -77,9 +65,9 @@ void add_machine(Fingerprint& print, const Build& build) {
 
 }  // namespace
 
-std::string first_difference(const Fingerprint& before, const Fingerprint& now) {
-  const std::vector<ProvenanceChange> changes = provenance_changes(before, now);
-  return changes.empty() ? "" : changes.front().name;
+Fingerprinter::Fingerprinter(const RunSetup& setup, const Build& build)
+    : setup_(setup), build_(build), git_state_(git_state_of(setup.config_directory)) {
+  if (!build.source.empty()) git_state_ += git_state_of(setup.config_directory / build.source);
 }
 
 std::string Fingerprinter::of_path(const fs::path& path) {
@@ -92,26 +80,6 @@ std::string Fingerprinter::of_path(const fs::path& path) {
   return sum;
 }
 
-const Fingerprint& Fingerprinter::program_parts(const fs::path& path, const Environment& environment) {
-  const auto [entry, is_new] = programs_.try_emplace(path, Program{stamp_of(path)});
-  Fingerprint& parts = entry->second.parts;
-  if (!is_new) return parts;
-  parts[path] = of_path(path);
-  if (is_binary(path)) {
-    parts["a library of " + path.string()] = libraries_stamp(path, environment);
-    return parts;
-  }
-  for (const fs::path& named : programs_in_script(path, environment)) {
-    if (is_system_tool(named)) {
-      parts[named] = stamp_of(named);
-    } else {
-      Fingerprint more = program_parts(named, environment);
-      parts.merge(more);
-    }
-  }
-  return parts;
-}
-
 Fingerprint Fingerprinter::of(const Recipe& recipe, const Member& member) {
   Fingerprint print{{"the command", sum_of(shell_words(recipe.command.arguments))},
                     {"the seed", std::to_string(member.seed)},
@@ -119,63 +87,26 @@ Fingerprint Fingerprinter::of(const Recipe& recipe, const Member& member) {
                     {"the start", member.start ? format_time(*member.start) : ""},
                     {"the output's name", recipe.output},
                     {"the list of perturbed variables", join(setup_.perturb, ",")},
-                    {"the list of compiler flags", build_.flags}};
+                    {"the list of compiler flags", build_.flags},
+                    {"the git checkout", sum_of(git_state_)}};
   add_environment(print, recipe, setup_.ignore_env);
   add_machine(print, build_);
 
-  std::set<fs::path> files = mentioned_paths(recipe);
-  for (const fs::path& path : programs_in_command(recipe, 0, setup_.config_directory)) files.insert(path);
+  std::vector<fs::path> files = programs_in(recipe, 0);
   for (const Input& input : recipe.inputs) {
     print["the input " + input.name.string()] = of_path(input.source) + sum_of(input.text);
-    files.insert(input.source);
   }
-  for (const fs::path& path : recipe.depends) {
-    print[path] = of_path(path);
-    files.insert(path);
-  }
+  files.insert(files.end(), recipe.depends.begin(), recipe.depends.end());
   for (const fs::path& path : files) {
-    if (!is_program(path)) continue;
-    const Fingerprint& parts = program_parts(path, recipe.command.environment);
-    print.insert(parts.begin(), parts.end());
+    print[path] = of_path(path);
+    if (is_program(path)) programs_.emplace(path, print[path]);
   }
   return print;
 }
 
-std::string Fingerprinter::size_and_sum(const fs::path& path) {
-  return fmt::format("{} {}", size_of_file(path), of_path(path));
-}
-
-Fingerprint Fingerprinter::named_files(const Recipe& recipe) {
-  Fingerprint print;
-  for (const fs::path& path : mentioned_paths(recipe)) {
-    std::error_code ignored;
-    const bool is_store = fs::exists(path / ".zgroup", ignored) || fs::exists(path / "zarr.json", ignored);
-    if (is_store || size_of_file(path) > 0) print[path] = size_and_sum(path);
-  }
-  return print;
-}
-
-void Fingerprinter::drop_logs(Fingerprint& named_files) {
-  std::erase_if(named_files, [](const auto& file) {
-    const std::size_t old_size = std::stoull(file.second);
-    const std::uintmax_t size = size_of_file(file.first);
-    if (size <= old_size || size > largest_summed) return false;
-    return file.second == fmt::format("{} {}", old_size, sum_of(read_bytes(file.first).substr(0, old_size)));
-  });
-}
-
-std::string Fingerprinter::changed_file(const Fingerprint& named_files) {
-  for (const auto& [path, before] : named_files) {
-    if (size_and_sum(path) != before) return path;
-  }
-  return {};
-}
-
-void Fingerprinter::ensure_programs_unchanged() const {
-  for (const auto& [path, program] : programs_) {
-    if (stamp_of(path) == program.stamp) continue;
-    std::error_code ignored;
-    if (fs::exists(path, ignored) && format_checksum(checksum_path(path)) == program.parts.at(path)) continue;
+void Fingerprinter::ensure_programs_unchanged() {
+  for (const auto& [path, sum] : programs_) {
+    if (of_path(path) == sum) continue;
     reject(path.string(), fmt::format("it changed while members of build '{}' were running", build_.name),
            "Run the same command again when the build is done");
   }

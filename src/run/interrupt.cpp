@@ -10,8 +10,8 @@ namespace {
 
 std::atomic<std::time_t> first_signal_at = 0;
 
-/// A later Ctrl-C ends ensign at once, and the wardens end the members. One that follows on the heels of the
-/// first is the same request: `timeout` signals a process and then its group.
+/// A later Ctrl-C ends ensign at once, and the supervisors end the members. One that follows on the heels of
+/// the first is the same request: `timeout` signals a process and then its group.
 void note_signal(int number) {
   const std::time_t now = std::time(nullptr);
   std::time_t first = 0;

@@ -26,6 +26,13 @@ struct Ending {
   Provenance host;
 };
 
+inline Outcome::State state_of(const Exit& exit) {
+  using enum Outcome::State;
+  if (exit.timed_out) return timed_out;
+  if (exit.status == 126 || exit.status == 127) return not_run;
+  return exit.succeeded() ? finished : crashed;
+}
+
 /// Where members run. Destroying it stops those that have not ended.
 class Launcher {
  public:

@@ -69,11 +69,7 @@ class LocalLauncher : public Launcher {
     std::vector<Ending> endings;
     for (const std::size_t at : Process::ended(processes)) {
       const Exit exit = std::exchange(taken[at]->process, nullptr)->wait();
-      using State = Outcome::State;
-      const State state = exit.succeeded() ? State::finished
-                          : exit.timed_out ? State::timed_out
-                                           : State::crashed;
-      endings.push_back({taken[at]->member, state, exit.description(), exit.seconds, host_});
+      endings.push_back({taken[at]->member, state_of(exit), exit.description(), exit.seconds, host_});
     }
     return endings;
   }

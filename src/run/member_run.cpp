@@ -1,14 +1,14 @@
 #include "run/member_run.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "core/checksum.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "core/text.hpp"
-#include "run/mentions.hpp"
 #include "run/paths.hpp"
 #include "run/timer.hpp"
+#include "system/files.hpp"
 
 namespace ensign {
 namespace {
@@ -23,6 +23,19 @@ bool ran_out_of_space(const fs::path& directory, bool failed) {
   if (!failure && space.capacity > 0 && space.free < least_room) return true;
   const std::string said = failed ? tail_of(directory / member_log) : "";
   return matches("*No space left on device*", said) || matches("*Disk quota exceeded*", said);
+}
+
+/// The model's executable or script: the first program of the command that is no tool or interpreter.
+fs::path model_program(const Recipe& recipe) {
+  constexpr std::array tools{"/bin/*",     "/usr/bin/*", "*/python", "*/python[23]", "*/python3.*",
+                             "*/julia",    "*/Rscript",  "*/perl",   "*/bash",       "*/zsh",
+                             "*/tcsh",     "*/uv",       "*conda",   "*mamba",       "*/mpirun*",
+                             "*/mpiexec*", "*/srun",     "*/ensign"};
+  const std::vector<fs::path> programs = programs_in(recipe, recipe.prefix_length);
+  for (const fs::path& program : programs) {
+    if (std::ranges::none_of(tools, [&](const char* tool) { return matches(tool, program); })) return program;
+  }
+  return programs.empty() ? fs::path() : programs.front();
 }
 
 std::vector<std::string> names_in(const fs::path& directory) {
@@ -57,8 +70,8 @@ std::string MemberRun::label() const {
 
 std::string MemberRun::change() const {
   if (record_.phase != Record::Phase::finished) return {};
-  if (std::string name = first_difference(record_.fingerprint, fingerprint_); !name.empty()) return name;
-  if (std::string path = context_.fingerprinter.changed_file(record_.named_files); !path.empty()) return path;
+  if (const auto changes = provenance_changes(record_.fingerprint, fingerprint_); !changes.empty())
+    return changes.front().name;
   for (const auto& [name, stamp] : record_.outputs) {
     const std::string now = stamp_of(directory() / name);
     if (!now.empty() && now != stamp) return "its output " + name;
@@ -94,8 +107,12 @@ std::optional<Outcome> MemberRun::reuse() {
   Outcome result = outcome(Outcome::State::finished);
   result.reduced = std::move(*reduced);
   result.seconds = run_time();
-  result.reused = true;
   return result;
+}
+
+void MemberRun::adopt() {
+  record_.job = context_.job;
+  save_record(record_file(".json"), record_);
 }
 
 Fingerprint MemberRun::output_stamps() const {
@@ -121,7 +138,7 @@ Recipe MemberRun::begin(const Slot& slot) {
     fs::remove_all(directory(), ignored);
     ++generation;
   }
-  record_ = {.generation = generation, .earlier_failures = earlier_failures_};
+  record_ = {.generation = generation, .job = context_.job, .earlier_failures = earlier_failures_};
   fs::remove(record_file(".reduced"), ignored);
   Recipe recipe =
       make_recipe(context_.setup, context_.build, context_.batch, member_, {directory(), slot.gpu});
@@ -131,7 +148,7 @@ Recipe MemberRun::begin(const Slot& slot) {
   record_.ticket = slot.ticket;
   record_.command = shell_words(recipe.command.arguments);
   record_.fingerprint = fingerprint_;
-  record_.named_files = context_.fingerprinter.named_files(recipe);
+
   record_.staged = output_stamps();
   record_.provenance = reportable_settings(recipe.command.environment);
   if (!context_.commit.empty()) record_.provenance["commit"] = context_.commit;
@@ -146,7 +163,7 @@ void MemberRun::note_provenance(const Provenance& host) {
         recipe_.settings.contains(name) && !(context_.build.on_slurm && name == "CUDA_VISIBLE_DEVICES");
     if (!set_by_build) provenance[name] = value;
   }
-  if (const fs::path program = model_program(recipe_, context_.setup.config_directory); !program.empty()) {
+  if (const fs::path program = model_program(recipe_); !program.empty()) {
     provenance["executable"] = program.filename();
     provenance["executable checksum"] = context_.fingerprinter.of_path(program);
   }
@@ -181,7 +198,7 @@ Outcome MemberRun::end(const Ending& ending) {
   } catch (const Error& error) {
     return fail(State::unreadable, fmt::format("wrote output that cannot be used ({})", error.what()));
   }
-  Fingerprinter::drop_logs(record_.named_files);
+
   save_finished(reduced);
   delete_fields();
 
@@ -224,7 +241,7 @@ double MemberRun::run_time() const {
   }
   if (member_.start) return record_.seconds;  // a forecast may be another program's work
   reject((directory() / name).string(), fmt::format("no line gives a time to the timer '{}'", build.timer),
-         fmt::format("Correct timer or timer_log of build '{}'; the finished runs are kept", build.name));
+         fmt::format("Correct timer or timer_log of build '{}'", build.name));
 }
 
 Outcome MemberRun::outcome(Outcome::State state) const {
@@ -243,6 +260,8 @@ Outcome MemberRun::outcome(Outcome::State state) const {
 }
 
 std::string MemberRun::advice(Outcome::State state) const {
+  if (state == Outcome::State::not_run)
+    return ". That status means that a command was not found or could not be started";
   if (state != Outcome::State::crashed) return {};
   for (const std::string& argument : recipe_.command.arguments) {
     std::error_code ignored;

@@ -17,6 +17,7 @@ struct BatchContext {
   const Build& build;
   const Batch& batch;
   std::filesystem::path directory;
+  std::string job;
   Fingerprinter fingerprinter;
   std::string commit;
 };
@@ -27,8 +28,12 @@ class MemberRun {
   /// Rejects a member that could not be started, before any other is.
   MemberRun(BatchContext& context, const Member& member);
 
-  /// The result of an earlier run, if it holds.
+  /// The result of an earlier run, if nothing that the config declares has changed.
   std::optional<Outcome> reuse();
+  /// Which job began the latest attempt.
+  [[nodiscard]] const std::string& job() const { return record_.job; }
+  /// Makes an earlier job's result this job's.
+  void adopt();
   /// What has changed since the member last finished, if anything.
   [[nodiscard]] std::string change() const;
   /// The ticket of a job that an earlier ensign left in a queue, if it is still the job that is wanted.

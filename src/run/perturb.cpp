@@ -8,10 +8,10 @@
 #include <set>
 
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "core/random.hpp"
 #include "core/text.hpp"
 #include "io/netcdf_file.hpp"
+#include "system/files.hpp"
 
 namespace ensign {
 namespace {

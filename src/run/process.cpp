@@ -16,7 +16,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "run/warden.hpp"
+#include "run/supervisor.hpp"
 
 namespace ensign {
 namespace {
@@ -92,19 +92,19 @@ Process::Process(const Command& command, const Descriptor& log) : program_(comma
   sigset_t before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
-  warden_ = fork();
-  if (warden_ == 0) {
-    be_warden({argument_pointers.data(), setting_pointers.data(), command.directory.c_str(), log.number(),
+  supervisor_ = fork();
+  if (supervisor_ == 0) {
+    supervise({argument_pointers.data(), setting_pointers.data(), command.directory.c_str(), log.number(),
                far_end.number(), command.timeout_s.value_or(0)});
   }
   const int failure = errno;
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  if (warden_ < 0) reject_start(program_, failure);
+  if (supervisor_ < 0) reject_start(program_, failure);
 }
 
 Process::~Process() {
   stop();
-  if (warden_ > 0) TEMP_FAILURE_RETRY(waitpid(warden_, nullptr, 0));
+  if (supervisor_ > 0) TEMP_FAILURE_RETRY(waitpid(supervisor_, nullptr, 0));
 }
 
 void Process::stop() {
@@ -112,10 +112,10 @@ void Process::stop() {
 }
 
 Exit Process::wait() {
-  WardenReport report;
+  SupervisorReport report;
   const ssize_t size = TEMP_FAILURE_RETRY(recv(lifeline_.number(), &report, sizeof report, MSG_WAITALL));
-  TEMP_FAILURE_RETRY(waitpid(warden_, nullptr, 0));
-  warden_ = -1;
+  TEMP_FAILURE_RETRY(waitpid(supervisor_, nullptr, 0));
+  supervisor_ = -1;
   if (size != sizeof report) {
     reject(program_, "the process that watched over it was killed", "Run the same command again");
   }

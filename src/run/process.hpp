@@ -68,7 +68,7 @@ class Process {
  private:
   std::string program_;
   Descriptor lifeline_;
-  pid_t warden_ = -1;
+  pid_t supervisor_ = -1;
 };
 
 struct Reply {

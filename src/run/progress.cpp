@@ -40,19 +40,20 @@ std::size_t terminal_columns() {
 
 }  // namespace
 
-Progress::Progress(std::string label, std::size_t total, std::size_t reused)
-    : label_(std::move(label)),
-      total_(total),
-      reused_(reused),
-      done_(reused),
-      done_when_shown_(reused),
-      on_terminal_(errors_go_to_terminal()) {
-  if (!on_terminal_ && reused < total) say("running " + counted(total - reused, "member"));
+void Progress::begin() {
+  has_begun_ = true;
+  on_terminal_ = errors_go_to_terminal();
+  if (!on_terminal_) say("running " + counted(total_ - done_, "member"));
+}
+
+void Progress::count_reused() {
+  ++done_;
+  ++reused_;
 }
 
 Progress::~Progress() {
-  if (reused_ == total_) {
-    say(counted(total_, "member") + " reused");
+  if (!has_begun_) {
+    if (reused_ > 0) say(counted(reused_, "member") + " reused");
     return;
   }
   say(fmt::format("{}/{} done in {}{}", done_, total_, format_wait(in_seconds(Clock::now() - began_)),

@@ -7,10 +7,10 @@
 #include <array>
 #include <set>
 
-#include "compute/host.hpp"
 #include "core/text.hpp"
 #include "run/gpus.hpp"
 #include "run/process.hpp"
+#include "system/host.hpp"
 
 namespace ensign {
 namespace {
@@ -64,6 +64,12 @@ std::string commit_of(const std::filesystem::path& directory) {
   const Reply changes =
       ask({"git", "--no-optional-locks", "-C", directory, "status", "--porcelain", "--untracked-files=no"});
   return fmt::format("{}{}", trimmed(head.text), changes.text.empty() ? "" : " with uncommitted changes");
+}
+
+bool programs_differ(const Provenance& reference, const Provenance& candidate) {
+  return std::ranges::any_of(provenance_changes(reference, candidate), [](const ProvenanceChange& change) {
+    return change.name == "executable checksum" || change.name.starts_with("checksum of ");
+  });
 }
 
 std::vector<ProvenanceChange> provenance_changes(const Provenance& reference, const Provenance& candidate) {

@@ -20,6 +20,9 @@ bool looks_secret(const std::string& variable);
 /// The commit that a checkout is at, and whether it has changes; nothing outside a git checkout.
 std::string commit_of(const std::filesystem::path& directory);
 
+/// Whether the model's executable, or one in `depends`, differs.
+bool programs_differ(const Provenance& reference, const Provenance& candidate);
+
 struct ProvenanceChange {
   std::string name;
   std::string reference;  // empty where it was not set

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "core/text.hpp"
 #include "run/paths.hpp"
+#include "system/files.hpp"
 
 namespace ensign {
 namespace {
@@ -16,6 +17,19 @@ namespace fs = std::filesystem;
 bool is_there(const fs::path& path) {
   std::error_code ignored;
   return fs::exists(path, ignored);
+}
+
+bool has_script_extension(const fs::path& path) {
+  constexpr std::array extensions{".py", ".sh", ".bash", ".csh", ".ksh", ".jl", ".R", ".pl"};
+  return std::find(extensions.begin(), extensions.end(), path.extension()) != extensions.end();
+}
+
+/// As it was saved, since only the model knows which encoding and line ends it wants.
+std::string read_template(const fs::path& path) {
+  std::string bytes = read_bytes(path);
+  if (placeholders_in(bytes) == placeholders_in(read_text(path))) return bytes;
+  reject(path.string(), "its placeholders cannot be filled in, as it is saved as UTF-16 or UTF-32",
+         "Save it as UTF-8");
 }
 
 /// Ensign's own directory ends the PATH, so that the programs installed with it are found.
@@ -108,7 +122,8 @@ class RecipeWriter {
         fs::path name = fs::path(fill(file.name)).lexically_normal();
         if (!name.has_filename() || name == ".") name = (name / source.filename()).lexically_normal();
         Input input{kind, source, name};
-        if (kind == Input::Kind::text) input.text = placeholders_.fill(read_text(source), source.string());
+        if (kind == Input::Kind::text)
+          input.text = placeholders_.fill(read_template(source), source.string());
         recipe_.inputs.push_back(std::move(input));
       }
     }
@@ -230,14 +245,28 @@ bool uses_placeholder(const Build& build, const fs::path& config_directory, cons
     for (const StagedFile& file : *files) texts.push_back(file.source);
   }
   for (const StagedFile& file : build.templates) {
-    for (const fs::path& path : find_matches(config_directory, file.source)) texts.push_back(read_text(path));
+    for (const fs::path& path : find_matches(config_directory, file.source))
+      texts.push_back(read_template(path));
   }
   return std::ranges::count(placeholders_in(join(texts, "\n")), name) > 0;
 }
 
-bool has_script_extension(const fs::path& path) {
-  constexpr std::array extensions{".py", ".sh", ".bash", ".csh", ".ksh", ".jl", ".R", ".pl"};
-  return std::find(extensions.begin(), extensions.end(), path.extension()) != extensions.end();
+bool is_program(const fs::path& path) {
+  return size_of_file(path) > 0 && (is_executable(path) || has_script_extension(path));
+}
+
+std::vector<fs::path> programs_in(const Recipe& recipe, std::size_t first) {
+  const Command& command = recipe.command;
+  std::vector<fs::path> programs;
+  for (const std::string& argument : std::span(command.arguments).subspan(first)) {
+    fs::path path = (command.directory / argument).lexically_normal();
+    for (const Input& input : recipe.inputs) {
+      if (path == command.directory / input.name) path = input.source;
+    }
+    if (lies_within(path, command.directory)) path = find_on_path(argument, command.environment.at("PATH"));
+    if (is_program(path)) programs.push_back(path);
+  }
+  return programs;
 }
 
 }  // namespace ensign

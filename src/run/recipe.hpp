@@ -16,7 +16,7 @@ struct Input {
   Kind kind = Kind::copy;
   std::filesystem::path source;
   std::filesystem::path name;
-  std::string text;  // a template, filled in
+  std::string text;  // a template, filled in, and otherwise byte for byte as it was
 };
 
 /// One member's run, with every placeholder filled in and every program found.
@@ -44,7 +44,11 @@ Command compile_command(const RunSetup& setup, const Build& build);
 bool uses_placeholder(const Build& build, const std::filesystem::path& config_directory,
                       const std::string& name);
 
-bool has_script_extension(const std::filesystem::path& path);
+/// An executable file or a script.
+bool is_program(const std::filesystem::path& path);
+/// The programs that are arguments of the command, from argument `first` on. A staged one is given as its
+/// source.
+std::vector<std::filesystem::path> programs_in(const Recipe& recipe, std::size_t first);
 
 /// Makes the member's directory afresh, with its inputs.
 void stage(const Recipe& recipe, const RunSetup& setup, const Member& member);

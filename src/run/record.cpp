@@ -3,7 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "core/error.hpp"
-#include "core/files.hpp"
+#include "run/paths.hpp"
+#include "system/files.hpp"
 
 namespace ensign {
 
@@ -11,11 +12,11 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Record::Phase, {{Record::Phase::none, "none"},
                                              {Record::Phase::started, "started"},
                                              {Record::Phase::failed, "failed"},
                                              {Record::Phase::finished, "finished"}})
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, phase, generation, ticket, command, fingerprint, named_files,
-                                   staged, outputs, earlier_failures, seconds, provenance, reduction,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, phase, generation, job, ticket, command, fingerprint, staged,
+                                   outputs, earlier_failures, seconds, provenance, reduction,
                                    reduced_checksum)
 
-constexpr int record_version = 1;
+constexpr int record_version = 2;
 
 Record load_record(const std::filesystem::path& path) {
   std::error_code ignored;
@@ -29,6 +30,17 @@ Record load_record(const std::filesystem::path& path) {
     return json.get<Record>();
   } catch (const nlohmann::json::exception&) {
     return {};
+  }
+}
+
+void spend_records(const std::filesystem::path& batch_directory) {
+  for (std::filesystem::path path : find_matches(batch_directory / ".records", "*.json")) {
+    Record record = load_record(path);
+    if (record.phase != Record::Phase::finished) continue;
+    record.phase = Record::Phase::failed;
+    // The record must stay where an earlier directory of the member's is not to be used again.
+    record.generation > 1 ? save_record(path, record) : void(std::filesystem::remove(path));
+    std::filesystem::remove(path.replace_extension(".reduced"));
   }
 }
 

@@ -15,15 +15,16 @@ struct Record {
   enum class Phase {
     none,
     started,  // and for all that is known, something still writes to its directory
-    failed,
+    failed,   // or spent: its job has finished
     finished
   };
   Phase phase = Phase::none;
   std::size_t generation = 1;  // which of the member's directories it used
+  std::string job;             // which invocation of ensign began it
   std::string ticket;          // by which a launcher finds the job again
   std::string command;
   Fingerprint fingerprint;
-  Fingerprint named_files;
+
   Fingerprint staged;   // stamps of what `output` matched before the start, by name
   Fingerprint outputs;  // stamps, by name
   std::vector<std::string> earlier_failures;
@@ -36,5 +37,7 @@ struct Record {
 /// A record that is missing or damaged reads as none.
 Record load_record(const std::filesystem::path& path);
 void save_record(const std::filesystem::path& path, const Record& record);
+/// Makes every finished run of a batch unfit for reuse. Its output stays, for people to look at.
+void spend_records(const std::filesystem::path& batch_directory);
 
 }  // namespace ensign

@@ -7,17 +7,19 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <chrono>
 #include <cstdio>
 #include <set>
 
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "core/text.hpp"
 #include "run/batch_run.hpp"
 #include "run/gpus.hpp"
 #include "run/interrupt.hpp"
 #include "run/paths.hpp"
 #include "run/recipe.hpp"
+#include "run/record.hpp"
+#include "system/files.hpp"
 
 namespace ensign {
 namespace {
@@ -51,8 +53,9 @@ void compile(const RunSetup& setup, const Build& build) {
   Process process(command, create_log(log));
   while (Process::ended({&process}).empty()) stop_if_interrupted();
   if (const Exit exit = process.wait(); !exit.succeeded()) {
-    throw Error(fmt::format("build '{}': its compile step {}. Mend it; its log is {}.\n$ {}\n{}", build.name,
-                            exit.description(), log.string(), shell_words(command.arguments), tail_of(log)));
+    reject(fmt::format("build '{}'", build.name), "its compile step " + exit.description(),
+           fmt::format("Mend it.\n$ {}\n{}\nIts log is {}", shell_words(command.arguments), tail_of(log),
+                       log.string()));
   }
 }
 
@@ -69,7 +72,11 @@ struct Runner::State {
   RunSetup setup;
   Descriptor lock;
   std::set<std::string> compiled;
+  std::string job =
+      fmt::format("{} {}", getpid(), std::chrono::system_clock::now().time_since_epoch().count());
+  std::set<fs::path> batch_directories;
   bool interrupted = false;
+  bool lost_a_run = false;
 };
 
 Runner::Runner(RunSetup setup) : state_(std::make_unique<State>()) {
@@ -87,13 +94,21 @@ std::vector<Outcome> Runner::run(const Build& build, const Batch& batch) {
   try {
     if (!build.compile.empty() && !state_->compiled.contains(build.name)) compile(state_->setup, build);
     state_->compiled.insert(build.name);
-    std::vector<Outcome> outcomes = run_batch(state_->setup, build, batch);
+    const fs::path directory = state_->setup.work_directory / safe_name(build.name) / safe_name(batch.name);
+    state_->batch_directories.insert(directory);
+    std::vector<Outcome> outcomes = run_batch(state_->setup, build, batch, directory, state_->job);
+    state_->lost_a_run |= std::ranges::count(outcomes, Outcome::State::lost, &Outcome::state) > 0;
     stop_if_interrupted();
     return outcomes;
   } catch (const Interrupted&) {
     state_->interrupted = true;
     throw;
   }
+}
+
+void Runner::finish() {
+  if (state_->lost_a_run) return;
+  for (const fs::path& directory : state_->batch_directories) spend_records(directory);
 }
 
 std::string unmet_requirement(const Build& build) {

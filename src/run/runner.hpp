@@ -26,6 +26,7 @@ struct RunSetup {
   std::optional<std::size_t> jobs;
   bool keep_fields = true;              // false deletes a member's output once it is reduced
   std::vector<std::string> ignore_env;  // patterns of variables whose change is no reason to run again
+  bool resume = false;                  // takes an interrupted job's runs without repeating one
 };
 
 /// One run of a model.
@@ -42,6 +43,7 @@ struct Outcome {
     finished,
     crashed,  // the model's own doing, as is the next
     timed_out,
+    not_run,     // a wrapper did not find the model, or could not start it: the shell's status 126 or 127
     no_output,   // it ended well, but nothing matches `output`
     unreadable,  // `reduce` threw an Error
     lost,        // the cluster's doing: a failed node, a cancelled job
@@ -53,7 +55,7 @@ struct Outcome {
   std::string log_tail;
   std::vector<std::string> outputs;  // none once they are reduced and deleted
   std::string reduced;
-  bool reused = false;
+  bool reused = false;  // from an interrupted job
   std::size_t attempts = 0;
   std::vector<std::string> earlier_failures;  // how each attempt before the last ended
   double seconds = 0;  // without time in a queue; by the model's own timer where the build has a pattern
@@ -67,6 +69,8 @@ struct Batch {
   /// Optional. Turns a member's output into bytes that are kept with it. Called as members finish.
   std::function<std::string(const Member&, const std::vector<std::string>& outputs)> reduce;
   std::string reduction;  // names what `reduce` does, so that kept bytes are not reused for another
+  /// What two runs have in common if they gave the same result. By default the bytes of `reduce`.
+  std::function<std::string(const Outcome&)> result = &Outcome::reduced;
   /// Optional. Sees each finished outcome, reused ones too, one at a time; may throw to end the batch.
   std::function<void(const Member&, const Outcome&)> inspect;
 };
@@ -77,7 +81,9 @@ class Interrupted : public Error {
   using Error::Error;
 };
 
-/// Runs members in a work directory, which it holds locked: another Runner there waits for its turn.
+/// One job's use of a work directory, which it holds locked: another Runner there waits for its turn. A job
+/// that ends without `finish` counts as interrupted. The next takes its finished runs only if all that the
+/// config declares is unchanged, and one of them, repeated, gives the same result.
 class Runner {
  public:
   explicit Runner(RunSetup setup);
@@ -88,6 +94,8 @@ class Runner {
   /// throws Error: a command that is not found, a failed compile step, an unknown placeholder, a perturbation
   /// with no effect.
   std::vector<Outcome> run(const Build& build, const Batch& batch);
+  /// Leaves nothing for a later job to reuse, unless the cluster or the disk cost this one a run.
+  void finish();
 
  private:
   struct State;

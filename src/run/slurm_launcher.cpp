@@ -8,11 +8,11 @@
 
 #include "core/checksum.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "core/text.hpp"
 #include "run/launcher.hpp"
 #include "run/paths.hpp"
 #include "run/slurm_task.hpp"
+#include "system/files.hpp"
 
 namespace ensign {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 
-#include "core/files.hpp"
 #include "core/text.hpp"
 #include "run/paths.hpp"
+#include "system/files.hpp"
 
 namespace ensign {
 namespace {
@@ -56,11 +56,9 @@ Ending ending_from(Environment facts) {
   Exit exit{signal == 0 ? status : 0, signal, false, number("ended") - number("began")};
   exit.timed_out = status != 0 && number("limit") > 0 && exit.seconds >= number("limit");
 
-  using State = Outcome::State;
-  const State state = exit.succeeded() ? State::finished : exit.timed_out ? State::timed_out : State::crashed;
   for (const char* name : {"status", "began", "ended", "limit"}) facts.erase(name);
   facts["ensign"] = ENSIGN_VERSION;
-  return {0, state, exit.description(), exit.seconds, facts};
+  return {0, state_of(exit), exit.description(), exit.seconds, facts};
 }
 
 /// For a job that Slurm has forgotten: the state that its last words tell of.

@@ -1,9 +1,9 @@
 #include <chrono>
 
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "run/perturb.hpp"
 #include "run/recipe.hpp"
+#include "system/files.hpp"
 
 namespace ensign {
 namespace {

@@ -33,18 +33,20 @@ std::vector<const CardCell*> headline_cells(const Scorecard& card, Standing stan
     if (cell.headline && cell.standing == standing) cells.push_back(&cell);
   }
   std::ranges::stable_sort(cells, std::greater(), [&](const CardCell* cell) {
-    const double worst = standing == Standing::beyond  ? cell->change
-                         : cell->metric == Metric::acc ? cell->low
-                                                       : cell->high;
-    const double share = cell->metric == Metric::acc ? -worst / std::max(card.rule.acc_margin, 1e-12)
-                                                     : worst / std::max(card.rule.rmse_margin, 1e-12);
+    const double worst = standing == Standing::beyond             ? cell->change
+                         : sense_of(cell->metric) == Sense::skill ? cell->low
+                                                                  : cell->high;
+    const double share = sense_of(cell->metric) == Sense::skill
+                             ? -worst / std::max(card.rule.acc_margin, 1e-12)
+                             : worst / std::max(card.rule.rmse_margin, 1e-12);
     return std::isnan(share) ? INFINITY : share;
   });
   return cells;
 }
 
 bool leans_beyond(const CardCell& cell, const SignOffRule& rule) {
-  return cell.metric == Metric::acc ? cell.change < -rule.acc_margin : cell.change > rule.rmse_margin;
+  return sense_of(cell.metric) == Sense::skill ? cell.change < -rule.acc_margin
+                                               : cell.change > rule.rmse_margin;
 }
 
 // One cell beyond its margin fails the card, so the clearest decides. A pass waits for the least clear.

@@ -39,7 +39,7 @@ MarginGate margin_gate(const Scores& control, const Scores& candidate, const Sig
       return {false, fmt::format("its missing values are not the control's in {}, from {}",
                                  series_label(pair.control), format_time(*start))};
     }
-    for (const Metric metric : judged_metrics) {
+    for (const Metric metric : judged_metrics()) {
       if (!headline.holds(pair.control.key, metric)) continue;
       const std::optional<Loss> loss = loss_of(pair, metric, control.convention);
       if (!loss) continue;

@@ -30,49 +30,110 @@ double correlation(const Terms& terms) {
   return std::clamp(terms[0] / (std::sqrt(terms[1]) * std::sqrt(terms[2])), -1.0, 1.0);
 }
 
-Terms terms_of(const StartSums& sums, Metric metric, Convention convention) {
+Terms acc_terms(const StartSums& sums, Convention convention) {
   const Terms anomalies = anomaly_terms(sums.forecast, convention);
-  switch (metric) {
-    case Metric::rmse: return {sums.forecast.squared_error};
-    case Metric::bias: return {sums.forecast.error};
-    case Metric::mae: return {sums.forecast.absolute_error};
-    case Metric::activity: return {anomalies[1]};
-    case Metric::truth_activity: return {anomalies[2]};
-    case Metric::crps: return {sums.ensemble.crps};
-    case Metric::spread: return {sums.ensemble.variance};
-    case Metric::acc: break;
-  }
   if (convention == Convention::wbx) return anomalies;
   if (convention == Convention::wb2) return {correlation(anomalies)};
   return {std::atanh(std::clamp(correlation(anomalies), -nearly_one, nearly_one))};
 }
 
-double from_means(const Terms& means, Metric metric, Convention convention) {
-  if (metric == Metric::bias || metric == Metric::mae || metric == Metric::crps) return means[0];
-  if (metric != Metric::acc) return std::sqrt(std::max(means[0], 0.0));
+double acc_from(const Terms& means, Convention convention) {
   if (convention == Convention::wbx) return correlation(means);
   return convention == Convention::wb2 ? means[0] : std::tanh(means[0]);
 }
 
+template <auto part, auto moment>
+Terms summed(const StartSums& sums, Convention /*convention*/) {
+  return {sums.*part.*moment};
+}
+
+template <std::size_t term>
+Terms anomaly_term(const StartSums& sums, Convention convention) {
+  return {anomaly_terms(sums.forecast, convention)[term]};
+}
+
+double plain_mean(const Terms& means, Convention /*convention*/) {
+  return means[0];
+}
+
+double root_of_mean(const Terms& means, Convention /*convention*/) {
+  return std::sqrt(std::max(means[0], 0.0));
+}
+
+struct MetricRow {
+  enum Needs { squares, errors, climatology, ensemble };  // a wind vector's series has only the first
+  Metric metric;
+  const char* name;
+  const char* label;
+  Sense sense;
+  Needs needs;
+  Terms (*terms)(const StartSums&, Convention);  // of one start
+  double (*from_means)(const Terms&, Convention);
+};
+
+constexpr MetricRow metric_table[] = {
+    {Metric::rmse, "rmse", "RMSE", Sense::error, MetricRow::squares,
+     summed<&StartSums::forecast, &ErrorMoments::squared_error>, root_of_mean},
+    {Metric::bias, "bias", "bias", Sense::descriptive, MetricRow::errors,
+     summed<&StartSums::forecast, &ErrorMoments::error>, plain_mean},
+    {Metric::mae, "mae", "MAE", Sense::error, MetricRow::errors,
+     summed<&StartSums::forecast, &ErrorMoments::absolute_error>, plain_mean},
+    {Metric::acc, "acc", "ACC", Sense::skill, MetricRow::climatology, acc_terms, acc_from},
+    {Metric::activity, "activity", "activity", Sense::descriptive, MetricRow::climatology, anomaly_term<1>,
+     root_of_mean},
+    {Metric::truth_activity, "truth_activity", "truth's activity", Sense::descriptive, MetricRow::climatology,
+     anomaly_term<2>, root_of_mean},
+    {Metric::crps, "crps", "CRPS", Sense::error, MetricRow::ensemble,
+     summed<&StartSums::ensemble, &EnsembleMoments::crps>, plain_mean},
+    {Metric::spread, "spread", "spread", Sense::descriptive, MetricRow::ensemble,
+     summed<&StartSums::ensemble, &EnsembleMoments::variance>, root_of_mean}};
+
+static_assert(std::size(metric_table) == static_cast<std::size_t>(Metric::count) &&
+                  std::ranges::adjacent_find(metric_table, std::greater_equal(), &MetricRow::metric) ==
+                      std::end(metric_table),
+              "each metric has its row, in the enum's order");
+
+const MetricRow& row_of(Metric metric) {
+  return metric_table[static_cast<std::size_t>(metric)];
+}
+
 bool can_give(const Series& series, Metric metric) {
-  if (series.starts.empty()) return false;
-  if (metric == Metric::rmse) return true;
-  if (series.is_vector) return false;
-  if (metric == Metric::crps || metric == Metric::spread)
-    return !series.starts.front().ensemble.ranks.empty();
-  return metric == Metric::bias || metric == Metric::mae || series.has_climatology;
+  const MetricRow::Needs needs = row_of(metric).needs;
+  if (series.starts.empty() || (series.is_vector && needs != MetricRow::squares)) return false;
+  if (needs == MetricRow::ensemble) return !series.starts.front().ensemble.ranks.empty();
+  return needs != MetricRow::climatology || series.has_climatology;
 }
 
 }  // namespace
 
 std::string metric_name(Metric metric) {
-  constexpr std::array names{"rmse", "bias", "mae", "acc", "activity", "truth_activity", "crps", "spread"};
-  return names.at(static_cast<std::size_t>(metric));
+  return row_of(metric).name;
 }
 
 std::string metric_label(Metric metric) {
-  constexpr std::array labels{"RMSE", "bias", "MAE", "ACC", "activity", "truth's activity", "CRPS", "spread"};
-  return labels.at(static_cast<std::size_t>(metric));
+  return row_of(metric).label;
+}
+
+Sense sense_of(Metric metric) {
+  return row_of(metric).sense;
+}
+
+bool needs_ensemble(Metric metric) {
+  return row_of(metric).needs == MetricRow::ensemble;
+}
+
+std::vector<Metric> all_metrics() {
+  std::vector<Metric> metrics(std::size(metric_table));
+  std::ranges::transform(metric_table, metrics.begin(), &MetricRow::metric);
+  return metrics;
+}
+
+std::vector<Metric> judged_metrics() {
+  std::vector<Metric> metrics = all_metrics();
+  std::erase_if(metrics, [](Metric metric) { return sense_of(metric) == Sense::descriptive; });
+  std::stable_partition(metrics.begin(), metrics.end(),
+                        [](Metric metric) { return metric == Metric::rmse || metric == Metric::acc; });
+  return metrics;
 }
 
 std::optional<Estimate> estimate(const Series& series, Metric metric, Convention convention) {
@@ -80,13 +141,13 @@ std::optional<Estimate> estimate(const Series& series, Metric metric, Convention
   std::vector<Terms> terms;
   Terms total{};
   for (const StartSums& sums : series.starts) {
-    const Terms& own = terms.emplace_back(terms_of(sums, metric, convention));
+    const Terms& own = terms.emplace_back(row_of(metric).terms(sums, convention));
     for (std::size_t at = 0; at < total.size(); ++at) total[at] += own[at];
   }
   const auto score_without = [&](const Terms& left_out, std::size_t count) {
     Terms means{};
     for (std::size_t at = 0; at < means.size(); ++at) means[at] = (total[at] - left_out[at]) / double(count);
-    return from_means(means, metric, convention);
+    return row_of(metric).from_means(means, convention);
   };
   Estimate result{.value = score_without({}, terms.size())};
   if (terms.size() < 2) return result;

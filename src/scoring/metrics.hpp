@@ -8,12 +8,26 @@
 
 namespace ensign {
 
-enum class Metric { rmse, bias, mae, acc, activity, truth_activity, crps, spread };
+/// Each has a row in the table of metrics.cpp, in this order.
+enum class Metric { rmse, bias, mae, acc, activity, truth_activity, crps, spread, count };
+
+/// How a scorecard compares two values of a metric.
+enum class Sense {
+  error,       // more is worse, and a change is relative
+  skill,       // less is worse, and a change is a difference
+  descriptive  // neither is better
+};
 
 /// "rmse", as in JSON.
 std::string metric_name(Metric metric);
 /// "RMSE", as in a sentence.
 std::string metric_label(Metric metric);
+Sense sense_of(Metric metric);
+bool needs_ensemble(Metric metric);
+
+std::vector<Metric> all_metrics();
+/// Those for which better and worse have a meaning, the default headline's first.
+std::vector<Metric> judged_metrics();
 
 /// A score over some starts, with what it would be were each left out in turn.
 struct Estimate {

@@ -139,12 +139,13 @@ std::optional<Loss> loss_of(const SeriesPair& pair, Metric metric, Convention co
   const std::optional<Estimate> control = estimate(pair.control, metric, convention);
   const std::optional<Estimate> candidate = estimate(pair.candidate, metric, convention);
   if (!control || !candidate || !std::isfinite(control->value)) return {};
-  const bool both_exact = metric != Metric::acc && std::max(control->value, candidate->value) <=
-                                                       rounding_error(pair.control, convention);
+  const bool both_exact = sense_of(metric) != Sense::skill && std::max(control->value, candidate->value) <=
+                                                                  rounding_error(pair.control, convention);
   const auto loss = [&](double before, double after) -> double {
     if (!std::isfinite(after)) return INFINITY;
     if (before == after || both_exact) return 0;
-    return metric == Metric::acc ? before - after : std::log(std::max(after, 0.0) / std::max(before, 0.0));
+    return sense_of(metric) == Sense::skill ? before - after
+                                            : std::log(std::max(after, 0.0) / std::max(before, 0.0));
   };
   Loss result{control->value, candidate->value, {loss(control->value, candidate->value)}};
   for (std::size_t at = 0; at < control->leave_one_out.size(); ++at) {
@@ -154,14 +155,15 @@ std::optional<Loss> loss_of(const SeriesPair& pair, Metric metric, Convention co
 }
 
 double change_of(double loss, Metric metric) {
-  return metric == Metric::acc ? 0 - loss : std::expm1(loss);
+  return sense_of(metric) == Sense::skill ? 0 - loss : std::expm1(loss);
 }
 
 std::string change_in_words(double change, Metric metric) {
   if (!std::isfinite(change)) return "unbounded";
   if (change >= 1e4) return fmt::format("{:+.2e}%", 100 * change);
   const double rounded = std::round(change * 1e4) / 1e4 + 0.0;  // and no -0.00
-  return metric == Metric::acc ? fmt::format("{:+.4f}", rounded) : fmt::format("{:+.2f}%", 100 * rounded);
+  return sense_of(metric) == Sense::skill ? fmt::format("{:+.4f}", rounded)
+                                          : fmt::format("{:+.2f}%", 100 * rounded);
 }
 
 }  // namespace ensign

@@ -188,7 +188,7 @@ std::vector<EnsembleMoments> RegionalMeans::of_ensemble(const ComparedFields& fi
   return means;
 }
 
-bool RegionalMeans::has_holes(FieldView field, FieldView truth) const {
+bool RegionalMeans::has_holes(LevelView field, LevelView truth) const {
   bool found = false;
   sum_cells(0, [&](std::size_t cell, double /*weight*/, const double* /*sums*/) {
     found = found || (std::isnan(field[cell]) && !std::isnan(truth[cell]));

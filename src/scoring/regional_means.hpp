@@ -7,10 +7,10 @@
 #include <span>
 #include <vector>
 
-#include "compute/scores/ensemble_cells.hpp"
-#include "compute/scores/error_sums.hpp"
-#include "grid/grid.hpp"
-#include "grid/regions.hpp"
+#include "data/grid.hpp"
+#include "data/regions.hpp"
+#include "scoring/kernels/ensemble_cells.hpp"
+#include "scoring/kernels/error_sums.hpp"
 #include "scoring/sums.hpp"
 
 namespace ensign {
@@ -39,7 +39,7 @@ class RegionalMeans {
                                                          std::span<const EnsembleCell> cells,
                                                          std::size_t members) const;
   /// Whether `field` is NaN in a cell of some region where `truth` is not.
-  [[nodiscard]] bool has_holes(FieldView field, FieldView truth) const;
+  [[nodiscard]] bool has_holes(LevelView field, LevelView truth) const;
 
  private:
   /// Up to 64 regions with the same weights.

@@ -22,7 +22,7 @@ std::vector<std::string> parse_pattern(const std::string& text) {
   parts.resize(5);
   for (std::string& part : parts) part = trimmed(part).empty() ? "*" : std::string(trimmed(part));
   parts[0] = lowercase(parts[0]);
-  if (std::ranges::none_of(judged_metrics,
+  if (std::ranges::none_of(judged_metrics(),
                            [&](Metric metric) { return matches(parts[0], metric_name(metric)); })) {
     reject("headline", fmt::format("'{}' does not begin with rmse, acc, mae or crps", text), pattern_form);
   }
@@ -43,7 +43,7 @@ bool fits(const std::vector<std::string>& pattern, const SeriesKey& key, Metric 
 
 bool fits_any(const std::vector<std::string>& pattern, const Scores& scores) {
   for (const Series& series : scores.series) {
-    for (const Metric metric : judged_metrics) {
+    for (const Metric metric : judged_metrics()) {
       if (fits(pattern, series.key, metric) && estimate(series, metric, scores.convention)) return true;
     }
   }
@@ -63,7 +63,7 @@ void check_rule(const SignOffRule& rule) {
 }
 
 double margin_of(const SignOffRule& rule, Metric metric) {
-  return metric == Metric::acc ? rule.acc_margin : std::log1p(rule.rmse_margin);
+  return sense_of(metric) == Sense::skill ? rule.acc_margin : std::log1p(rule.rmse_margin);
 }
 
 Headline::Headline(const SignOffRule& rule, const Scores& scores, bool globe_only) {

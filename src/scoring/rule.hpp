@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,9 +9,6 @@
 
 // The parts of a SignOffRule, parsed.
 namespace ensign {
-
-/// The metrics for which better and worse have a meaning.
-inline constexpr std::array judged_metrics{Metric::rmse, Metric::acc, Metric::mae, Metric::crps};
 
 /// Rejects bad margins, headline patterns or periods, so that a job can do so before its work.
 void check_rule(const SignOffRule& rule);

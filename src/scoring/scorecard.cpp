@@ -52,13 +52,13 @@ void check_blow_up(const SeriesPair& pair, const Headline& headline, Scorecard& 
   const std::optional<DateTime> start = first_blow_up(pair);
   if (!start) return;
   const Series& series = pair.control;
-  if (std::ranges::any_of(judged_metrics,
+  if (std::ranges::any_of(judged_metrics(),
                           [&](Metric metric) { return headline.holds(series.key, metric); })) {
     obstacles.faults.push_back(
         fmt::format("it blew up from {}: its error in {} is over {:g} times the control's worst",
                     format_time(*start), series_label(series), wild_factor));
   } else {
-    add_note(card.notes, fmt::format("The candidate's {} blew up from {}, in a score that is no headline.",
+    add_once(card.notes, fmt::format("The candidate's {} blew up from {}, in a score that is no headline.",
                                      field_label(series), format_time(*start)));
   }
 }
@@ -77,7 +77,7 @@ void gather_period(const SeriesPair& pair, const Period& period, const Headline&
   const SeriesPair part{within(pair.control, period), within(pair.candidate, period), pair.whole_control};
   const Series own = within(*pair.whole_control, period);
   check_blow_up(part, headline, card, obstacles);
-  for (const Metric metric : judged_metrics) {
+  for (const Metric metric : judged_metrics()) {
     const bool decides = headline.holds(own.key, metric);
     if (const std::optional<Loss> loss = loss_of(part, metric, convention)) {
       const CardCell cell{own.key, field_label(own),           period.name,   metric,
@@ -86,14 +86,14 @@ void gather_period(const SeriesPair& pair, const Period& period, const Headline&
           {cell, loss->estimate.value, margin_of(card.rule, metric), uncertainty_of(loss->estimate)});
       if (const auto start =
               decides && metric == Metric::rmse ? lone_bust(part, loss->estimate) : std::nullopt) {
-        add_note(card.notes, fmt::format("Most of the rise in the RMSE of {} comes from one start, {}.",
+        add_once(card.notes, fmt::format("Most of the rise in the RMSE of {} comes from one start, {}.",
                                          field_label(own), format_time(*start)));
       }
     } else if (decides && std::isfinite(score_of(own, metric, convention))) {
-      add_note(obstacles.gaps, fmt::format("the candidate has no {} of {} in {}", metric_label(metric),
+      add_once(obstacles.gaps, fmt::format("the candidate has no {} of {} in {}", metric_label(metric),
                                            series_label(own), period.name));
     } else if (decides && estimate(own, metric, convention)) {
-      add_note(card.notes, fmt::format("Not judged: the control's {} of {} is undefined in {}.",
+      add_once(card.notes, fmt::format("Not judged: the control's {} of {} is undefined in {}.",
                                        metric_label(metric), field_label(own), period.name));
     }
   }
@@ -137,7 +137,7 @@ CardCell judge_cell(const Evidence& evidence, double failing_risk, double change
   cell.change = change_of(evidence.loss, cell.metric);
   cell.low = change_of(evidence.loss - reach, cell.metric);
   cell.high = change_of(evidence.loss + reach, cell.metric);
-  if (cell.metric == Metric::acc) std::swap(cell.low, cell.high);
+  if (sense_of(cell.metric) == Sense::skill) std::swap(cell.low, cell.high);
   cell.inflation = evidence.uncertainty.inflation;
   const int sureness = evidence.has_changed(changed_risk) ? 2 : evidence.has_changed(one_in_twenty) ? 1 : 0;
   cell.significance = evidence.loss > 0 ? sureness : -sureness;

@@ -43,6 +43,7 @@ void merge_series(Series& series, const Series& more, const std::string& name) {
 }  // namespace
 
 Convention parse_convention(std::string_view name) {
+  if (name.empty()) return Convention::wb2;
   std::vector<std::string> names;
   for (const Convention convention : {Convention::wb2, Convention::wbx, Convention::wmo}) {
     if (names.emplace_back(convention_name(convention)) == lowercase(name)) return convention;
@@ -83,7 +84,7 @@ void merge_scores(Scores& scores, const Scores& more, const std::string& name) {
   for (const auto& [what, label] :
        {std::pair("truth", &Scores::truth), {"climatology", &Scores::climatology}}) {
     if (scores.*label == more.*label) continue;
-    add_note(scores.notes,
+    add_once(scores.notes,
              fmt::format("The merged sums name more than one {}: check that those are parts of one dataset.",
                          what));
   }
@@ -91,12 +92,8 @@ void merge_scores(Scores& scores, const Scores& more, const std::string& name) {
   scores.climatology = both_labels(scores.climatology, more.climatology);
   scores.holes_allowed = scores.holes_allowed || more.holes_allowed;
   scores.missing_valid_times += more.missing_valid_times;
-  for (const std::string& note : more.notes) add_note(scores.notes, note);
+  for (const std::string& note : more.notes) add_once(scores.notes, note);
   scores.maps.clear();
-}
-
-void add_note(std::vector<std::string>& notes, const std::string& note) {
-  if (std::ranges::find(notes, note) == notes.end()) notes.push_back(note);
 }
 
 std::string field_label(const Series& series) {

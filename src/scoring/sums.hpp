@@ -40,6 +40,7 @@ struct EnsembleMoments {
   double variance = 0;        // with M - 1
   std::vector<double> ranks;  // the share of the region where 0, 1, ... M members lie below the truth
 
+  void serialize(auto& archive) { archive(crps, variance, ranks); }
   friend bool operator==(const EnsembleMoments&, const EnsembleMoments&) = default;
 };
 
@@ -100,8 +101,6 @@ struct Scores {
 /// Adds the starts and series of `more`, from the file `name`. Rejects sums of another set-up, and a start
 /// that both hold.
 void merge_scores(Scores& scores, const Scores& more, const std::string& name);
-/// Adds a note unless it is there already.
-void add_note(std::vector<std::string>& notes, const std::string& note);
 
 /// "z 500 hPa"
 std::string field_label(const Series& series);

@@ -5,7 +5,7 @@
 #include <map>
 #include <numeric>
 
-#include "consistency/distributions.hpp"
+#include "stats/distributions.hpp"
 
 namespace ensign {
 namespace {

@@ -1,6 +1,5 @@
 #include "scoring/window_mean.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 namespace ensign {

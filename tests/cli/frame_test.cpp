@@ -5,7 +5,9 @@
 
 namespace {
 
-const std::string judge = "'" CLI_STAND_IN "' judge ";
+const std::string judge = "'" BUILD_DIRECTORY
+                          "/tests/bin/cli_stand_in"
+                          "' judge ";
 const std::string all_reports = " --json r.json --junit r.xml --markdown r.md --html r.html --csv r.csv";
 
 std::string field_of(const std::string& json, const std::string& name) {
@@ -124,7 +126,9 @@ TEST_CASE("only a terminal gets colour, and not with NO_COLOR") {
 
 TEST_CASE("bash completes commands, options and choices") {
   const Scratch scratch;
-  scratch.write("try", "source <('" CLI_STAND_IN R"(' --completion)
+  scratch.write("try", "source <('" BUILD_DIRECTORY
+                       "/tests/bin/cli_stand_in"
+                       R"(' --completion)
 offer() { COMP_WORDS=(ensign "$@"); COMP_CWORD=$#; _ensign; echo "${COMPREPLY[*]}"; }
 offer ju; offer judge --j; offer judge --ending f; offer judge run)");
   CHECK(scratch.shell("bash try").out == "judge\n--json --junit\nfail\n\n");

@@ -1,11 +1,11 @@
-#include "consistency/calibration.hpp"
+#include "consistency/hold_out.hpp"
 
 #include <array>
 #include <cmath>
 #include <numeric>
 
 #include "consistency/ensembles.hpp"
-#include "consistency/normality.hpp"
+#include "stats/normality.hpp"
 #include "support/catch.hpp"
 
 using namespace ensign;
@@ -43,7 +43,10 @@ TEST_CASE("quantiles and intervals are SciPy's") {
 TEST_CASE("held-out members show the exact rule's alpha, and the classic rule's drift") {
   Random random(1);
   const Matrix ensemble = normal_runs(random, 300, 20);
-  const FalseAlarms exact = exact_false_alarms(ensemble, {20, 3, 600}, {.alpha = 0.1});
+  const FalseAlarms exact = false_alarms(
+      ensemble, {20, 3, 600}, 1, [](const Matrix& members, const Matrix& runs, std::uint64_t seed) {
+        return exact_test(members, runs, {.alpha = 0.1, .seed = seed, .explain = false}).failed;
+      });
   CHECK(exact.interval.low < 0.1);
   CHECK(exact.interval.high > 0.1);
   CHECK(classic_false_alarms(ensemble, {25, 3, 300}, {20, 2.0}, 1).alarms.rate > 0.1);

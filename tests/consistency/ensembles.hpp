@@ -5,7 +5,7 @@
 
 #include "core/matrix.hpp"
 #include "core/random.hpp"
-#include "features/pycect.hpp"
+#include "store/pycect.hpp"
 #include "support/scratch.hpp"
 
 /// Independent standard normal features.

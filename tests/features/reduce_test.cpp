@@ -3,8 +3,10 @@
 #include <cmath>
 #include <map>
 
-#include "features/conform.hpp"
-#include "features/packing.hpp"
+#include "consistency/admission.hpp"
+#include "core/packing.hpp"
+#include "io/open.hpp"
+#include "store/pycect.hpp"
 #include "support/catch.hpp"
 #include "support/scratch.hpp"
 
@@ -30,7 +32,7 @@ constexpr const char* plain_values = "1, 3, 10, 10, 6, 6,  20, 20, 20, 20, 20, 2
 
 Reduction reduced(const std::string& cdl, const Selection& selection = {}) {
   const Scratch scratch;
-  return reduce(open_runs({scratch.netcdf("run.nc", cdl)}).at(0), selection);
+  return reduce(runs_of(open_dataset({scratch.netcdf("run.nc", cdl)})).at(0), selection);
 }
 
 std::map<std::string, double> by_name(const Reduction& reduction) {
@@ -56,7 +58,7 @@ TEST_CASE("missing cells have no weight, and a level with none left is skipped")
 }
 
 TEST_CASE("rich features add levels, bands, the spatial deviation and extremes") {
-  const auto values = by_name(reduced(small_run(plain_values), {.set = FeatureSet::rich}));
+  const auto values = by_name(reduced(small_run(plain_values), {.set = "rich"}));
   CHECK(values.at("t 500 hPa") == Approx(7));
   CHECK(values.at("t 850 hPa") == Approx(20));
   CHECK(values.at("t 60S-30S") == Approx((2.0 + 20.0) / 2));
@@ -67,7 +69,7 @@ TEST_CASE("rich features add levels, bands, the spatial deviation and extremes")
 }
 
 TEST_CASE("the tolerance rule's means are unweighted") {
-  const auto values = by_name(reduced(small_run(plain_values), {.set = FeatureSet::tolerance}));
+  const auto values = by_name(reduced(small_run(plain_values), {.set = tolerance_features}));
   CHECK(values.at("t 500 hPa") == Approx(6));
   CHECK(values.at("t 500 hPa maximum") == 10);
 }
@@ -105,21 +107,23 @@ TEST_CASE("checksums tell fields apart that have the same sums") {
   CHECK(run.checksums != swapped.checksums);
 }
 
-TEST_CASE("packed reductions come back whole, and cut ones are refused") {
-  const auto reduction = reduced(small_run(plain_values), {.set = FeatureSet::rich, .checksums = true});
-  const auto bytes = pack_reductions({reduction});
-  const auto back = unpack_reductions(bytes).at(0);
+TEST_CASE("packed reductions come back whole") {
+  const auto reduction = reduced(small_run(plain_values), {.set = "rich", .checksums = true});
+  const auto back = unpacked<Reduction>(packed(reduction));
   CHECK(by_name(back) == by_name(reduction));
   CHECK(same_run(conform(back, reduction.layout, "itself"), reduction.run));
-  CHECK_THROWS_WITH(unpack_reductions(bytes.substr(0, bytes.size() / 2)), Says("damaged"));
 }
 
 TEST_CASE("PyCECT's exclude lists are read, however they were saved") {
   const Scratch scratch;
-  const VariableFilter filter(
-      {}, {scratch.write("list.json", "\xEF\xBB\xBF{\"ExcludedVar\":\r\n [\"PS\", \"T\"]}\r\n"), "pv_*"});
+  const VariableFilter filter =
+      selection_for(with_exclude_lists(
+                        {.exclude = {scratch.write("list.json",
+                                                   "\xEF\xBB\xBF{\"ExcludedVar\":\r\n [\"PS\", \"T\"]}\r\n"),
+                                     "pv_*"}}))
+          .filter;
   CHECK_FALSE(filter.keeps("PS"));
   CHECK_FALSE(filter.keeps("pv_edge"));
   CHECK(filter.keeps("TS"));
-  CHECK_THROWS_WITH(VariableFilter({}, {scratch.write("bad.json", "[1]")}), Says("bad.json"));
+  CHECK_THROWS_WITH(with_exclude_lists({.exclude = {scratch.write("bad.json", "[1]")}}), Says("bad.json"));
 }

@@ -1,4 +1,5 @@
 #include "io/cf/time_units.hpp"
+#include "io/open.hpp"
 #include "io/reading.hpp"
 
 using namespace ensign;

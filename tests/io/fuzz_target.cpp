@@ -7,8 +7,7 @@
 #include <cstdint>
 
 #include "core/error.hpp"
-#include "core/quantity.hpp"
-#include "core/units.hpp"
+#include "data/quantity.hpp"
 #include "io/cf/interpret.hpp"
 #include "io/cf/time_units.hpp"
 #include "io/grib/framing.hpp"
@@ -16,6 +15,7 @@
 #include "io/netcdf/containers.hpp"
 #include "io/raw/boxes.hpp"
 #include "io/zarr/zarr_file.hpp"
+#include "units/units.hpp"
 
 namespace {
 

@@ -1,12 +1,13 @@
 #include <filesystem>
 
-#include "core/files.hpp"
 #include "io/fuzz_target.hpp"
 #include "support/catch.hpp"
+#include "system/files.hpp"
 
 TEST_CASE("the fuzzer's seeds and findings are read or refused") {
   int inputs = 0;
-  for (const auto& entry : std::filesystem::directory_iterator(IO_TEST_SOURCE "/fuzz")) {
+  for (const auto& entry : std::filesystem::directory_iterator(PROJECT_DIRECTORY "/tests/io"
+                                                                                 "/fuzz")) {
     INFO(entry.path());
     CHECK_NOTHROW(parse_untrusted(ensign::read_bytes(entry)));
     ++inputs;

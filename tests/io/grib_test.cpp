@@ -1,6 +1,7 @@
 #include <sstream>
 
 #include "io/grib/grib_file.hpp"
+#include "io/open.hpp"
 #include "io/reading.hpp"
 
 using namespace ensign;

@@ -1,4 +1,5 @@
-#include "grid/cell_areas.hpp"
+#include "data/cell_areas.hpp"
+#include "io/open.hpp"
 #include "io/reading.hpp"
 
 using namespace ensign;

@@ -19,10 +19,12 @@ class Loopback {
  public:
   explicit Loopback(const Scratch& scratch, const std::string& certificate = "") : scratch_(scratch) {
     mkfifo((scratch / "port").c_str(), 0600);
-    input_ = popen(
-        ("cd '" + scratch / "" + "' && exec >port python3 '" IO_TEST_SOURCE "/serve_store.py' " + certificate)
-            .c_str(),
-        "we");
+    input_ = popen(("cd '" + scratch / "" +
+                    "' && exec >port python3 '" PROJECT_DIRECTORY "/tests/io"
+                    "/serve_store.py' " +
+                    certificate)
+                       .c_str(),
+                   "we");
     std::string port;
     if (!(std::ifstream(scratch / "port") >> port)) throw std::runtime_error("the server did not start");
     address = (certificate.empty() ? "http://127.0.0.1:" : "https://127.0.0.1:") + port + "/";

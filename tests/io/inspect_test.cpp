@@ -36,8 +36,10 @@ TEST_CASE("the ranges of real files are those of netCDF4-python and ecCodes") {
       ensign::reads_grib() && scratch.shell("python3 -c 'import netCDF4' && command -v grib_get").status == 0,
       "no ecCodes or netCDF4-python");
   const Scratch::Ran peer =
-      scratch.shell("python3 '" IO_TEST_SOURCE "/peer_ranges.py' '" + real_data("formats") + "'/* '" +
-                    real_data("era5/eda_zt.grib") + "'");
+      scratch.shell("python3 '" PROJECT_DIRECTORY
+                    "/tests/io"
+                    "/peer_ranges.py' '" +
+                    real_data("formats") + "'/* '" + real_data("era5/eda_zt.grib") + "'");
   REQUIRE(peer.err.empty());
   const auto expected = nlohmann::json::parse(peer.out);
   CHECK(expected.size() > 10);

@@ -7,6 +7,7 @@
 #include "core/random.hpp"
 #include "core/text.hpp"
 #include "io/netcdf_file.hpp"
+#include "io/open.hpp"
 #include "io/reading.hpp"
 
 using namespace ensign;

@@ -7,8 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "data/dataset.hpp"
 #include "ensign/error.hpp"
-#include "io/dataset.hpp"
+#include "io/open.hpp"
 #include "support/catch.hpp"
 #include "support/scratch.hpp"
 

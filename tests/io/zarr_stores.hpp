@@ -4,7 +4,10 @@
 
 /// Writes the named stores of write_zarr.py, or all. False where zarr-python 3 is missing.
 inline bool write_with_zarr_python(const Scratch& scratch, const std::string& names = "") {
-  const Scratch::Ran ran = scratch.shell("python3 '" IO_TEST_SOURCE "/write_zarr.py' stores " + names);
+  const Scratch::Ran ran = scratch.shell("python3 '" PROJECT_DIRECTORY
+                                         "/tests/io"
+                                         "/write_zarr.py' stores " +
+                                         names);
   if (ran.status != 0 && ran.status != 77) throw std::runtime_error(ran.err);
   return ran.status == 0;
 }

@@ -1,5 +1,6 @@
 #include <filesystem>
 
+#include "io/open.hpp"
 #include "io/zarr_stores.hpp"
 
 using namespace ensign;

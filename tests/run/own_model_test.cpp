@@ -1,7 +1,7 @@
-#include "core/files.hpp"
 #include "core/text.hpp"
 #include "support/catch.hpp"
 #include "support/scratch.hpp"
+#include "system/files.hpp"
 
 TEST_CASE("the commands of docs/own-model.md do what it says") {
   const Scratch scratch;

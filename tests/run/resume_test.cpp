@@ -21,15 +21,14 @@ echo $2 > out)";
 
 }  // namespace
 
-TEST_CASE("a result is reused until something that it depends on changes") {
-  const Rig rig;
-  for (const char* name : {"copied", "linked", "template", "tree/declared", "named", "state"})
-    rig.write(name, "1");
-  rig.write("inner", "#!/bin/sh\necho > out\n");
-  rig.write("wrapper", "#!/bin/sh\necho >> \"$2\"\n\"$(dirname \"$0\")/inner\"\n");
-  rig.shell("chmod +x wrapper inner");
+TEST_CASE("an interrupted job's run is taken until something that the config declares changes") {
+  Rig rig;
+  rig.resume = true;
+  for (const char* name : {"copied", "linked", "template", "tree/declared", "state"}) rig.write(name, "1");
+  rig.write("wrapper", "#!/bin/sh\necho >> \"$2\"\necho > out\n");
+  rig.shell("chmod +x wrapper");
   rig.configure(
-      "command = ['./wrapper', '{seed}', '{config_dir}/calls', '--in={config_dir}/named', '{dir}']\n"
+      "command = ['./wrapper', '{seed}', '{config_dir}/calls', '--in', '{dir}']\n"
       "copy = ['copied']\nlink = ['linked']\ntemplates = ['template']\ndepends = ['tree']\nenv = { A = 'one' "
       "}",
       "", "initial_state = 'state'");
@@ -39,9 +38,9 @@ TEST_CASE("a result is reused until something that it depends on changes") {
     return rig.new_calls();
   };
   CHECK(runs_after("true") == 1);
-  CHECK(runs_after("touch wrapper copied named; echo '# a remark' >> ensign.toml") == 0);
+  CHECK(runs_after("touch wrapper copied; echo '# a remark' >> ensign.toml") == 0);
   for (const std::string name :
-       {"wrapper", "inner", "copied", "linked", "template", "tree/declared", "named", "state",
+       {"wrapper", "copied", "linked", "template", "tree/declared", "state",
         "ensign-work/m/test/member-0/out", "ensign-work/m/test/.records/member-0.json"}) {
     INFO(name);
     CHECK(runs_after("echo '#' >> " + name) == 1);
@@ -63,35 +62,22 @@ TEST_CASE("a result is reused until something that it depends on changes") {
   CHECK_FALSE(rig.run(batch)[0].reused);
 }
 
-TEST_CASE("a rebuilt program runs again, however the command reaches it") {
-  const Rig rig;
-  const std::string command =
-      GENERATE("'model'", "'nice', 'model'", "'sh', '-c', 'true && model'",
-               "'sh', '-c', '\"$0\"/bin/model', '{config_dir}'", "'sh', 'wrapper.sh'");
-  rig.write("wrapper.sh", "exec model");
-  rig.configure("command = [" + command + ", '{seed}']\nenv.PATH = '{config_dir}/bin:/usr/bin:/bin'");
-  for (const std::string version : {"1", "22"}) {
-    rig.write("bin/model", "#!/bin/sh\nprintf " + version + " > out\n");
-    rig.shell("chmod +x bin/model");
-    CHECK(rig.run(1)[0].reduced == version);
-  }
-  CHECK(rig.run(1)[0].reused);
-}
+TEST_CASE("each interrupted job's runs are checked by a repeat of one of its own") {
+  Rig rig;
+  rig.configure_script("cat $HERE/physics > out");
+  rig.write("physics", "old");
+  rig.run(3);
+  rig.write("physics", "new");
+  Batch later = Rig::batch(6);
+  std::reverse(later.members.begin(), later.members.end());
+  later.members.resize(3);
+  rig.run(later);
+  CHECK(rig.new_calls() == 6);
 
-TEST_CASE("a rebuilt shared library makes its program run again") {
-  const Rig rig;
-  rig.write("main.c",
-            "#include <stdio.h>\nint value(void);\nint main(void) { fprintf(fopen(\"out\", \"w\"), \"%d\", "
-            "value()); }");
-  rig.write("lib.c", "int value(void) { return VALUE; }");
-  SKIP_UNLESS(
-      rig.shell("cc -shared -fPIC -DVALUE=1 lib.c -o libm1.so && cc main.c -L. -lm1 -Wl,-rpath,$PWD -o model")
-              .status == 0,
-      "no C compiler");
-  rig.configure("command = ['./model', '{seed}']");
-  CHECK(rig.run(1)[0].reduced == "1");
-  rig.shell("cc -shared -fPIC -DVALUE=2 lib.c -o libm1.so");
-  CHECK(rig.run(1)[0].reduced == "2");
+  Batch all = Rig::batch(6);
+  std::reverse(all.members.begin(), all.members.end());
+  for (const Outcome& outcome : rig.run(all)) CHECK(outcome.reduced == "new");
+  CHECK(rig.new_calls() == 4);
 }
 
 TEST_CASE("a program that is rebuilt while it runs gives no result") {
@@ -100,17 +86,9 @@ TEST_CASE("a program that is rebuilt while it runs gives no result") {
   CHECK_THROWS_WITH(rig.run(1), Says("changed while members"));
 }
 
-TEST_CASE("an input that is edited during a run makes it run again") {
-  const Rig rig;
-  rig.write("parameters", "old");
-  rig.configure_script("cp $PARAMETERS out; printf new > $PARAMETERS",
-                       "env.PARAMETERS = '{config_dir}/parameters'");
-  CHECK(rig.run(1)[0].reduced == "old");
-  CHECK(rig.run(1)[0].reduced == "new");
-}
-
 TEST_CASE("fields can go once they are reduced") {
-  const Rig rig;
+  Rig rig;
+  rig.resume = true;
   rig.configure_script("echo $2 > out");
   Batch batch = Rig::batch(1);
   rig.run(batch);
@@ -147,10 +125,10 @@ TEST_CASE("Ctrl-C and kill -9 end the whole process tree, and only the unfinishe
 
   rig.shell("rm flag");
   const auto outcomes = rig.run(4);
-  CHECK(rig.new_calls() == 2);
+  CHECK(rig.new_calls() == 3);  // the first is repeated
   for (std::size_t member = 0; member < 4; ++member) {
     CHECK(outcomes[member].reduced == std::to_string(100 + member) + '\n');
-    CHECK(outcomes[member].reused == (member < 2));
+    CHECK(outcomes[member].reused == (member == 1));
   }
   // An orphan on another node, which no signal reached, writes to the directory that it was given.
   rig.write("ensign-work/m/test/member-2/out", "late");
@@ -168,7 +146,8 @@ TEST_CASE("a time limit ends a process tree that ignores SIGTERM") {
 }
 
 TEST_CASE("two ensigns in one directory take turns, and run each member once") {
-  const Rig rig;
+  Rig rig;
+  rig.resume = true;
   rig.configure_script("sleep 0.05; echo $2 > out");
   const pid_t first = rig.run_apart(4);
   const pid_t second = rig.run_apart(4);

@@ -8,8 +8,8 @@
 #include <fstream>
 #include <utility>
 
-#include "core/files.hpp"
-#include "workflow/config/config.hpp"
+#include "gate/config/config.hpp"
+#include "system/files.hpp"
 
 using namespace ensign;
 
@@ -40,7 +40,8 @@ Batch Rig::batch(std::size_t members) {
 }
 
 std::vector<Outcome> Rig::run(const Batch& batch) const {
-  const Config config = read_config(*this / "ensign.toml");
+  Config config = read_config(*this / "ensign.toml");
+  config.run.resume = resume;
   return Runner(config.run).run(config.build("m").run, batch);
 }
 

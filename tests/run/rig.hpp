@@ -9,7 +9,8 @@
 #include "run/runner.hpp"
 #include "support/scratch.hpp"
 
-/// Runs the build `m` of a config. Member n has the seed 100 + n, and is reduced to its output's text.
+/// Runs the build `m` of a config, in jobs that never finish. Member n has the seed 100 + n, and is reduced
+/// to its output's text.
 class Rig : public Scratch {
  public:
   /// `build` is the lines of [builds.m] besides output = "out*"; `more` goes before that table.
@@ -31,6 +32,8 @@ class Rig : public Scratch {
   [[nodiscard]] bool has(const std::string& name) const;
   /// Whether the process whose id a file holds has ended.
   [[nodiscard]] bool is_gone(const std::string& pid_file) const;
+
+  bool resume = false;
 
  private:
   mutable std::size_t calls_seen_ = 0;

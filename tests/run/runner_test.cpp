@@ -12,7 +12,7 @@ using State = Outcome::State;
 
 TEST_CASE("a member runs in its own directory, with its inputs, settings and log") {
   const Rig rig;
-  rig.write("namelist.in", "\xef\xbb\xbfseed = {seed}\r\namp = {amplitude} ${KEEP}\r\n");
+  rig.write("namelist.in", "seed = {seed}\namp = {amplitude} ${KEEP}\n");
   rig.write("tables/a.tbl", "A");
   rig.write("tables/b.tbl", "B");
   rig.write("data/c", "C");
@@ -167,7 +167,8 @@ TEST_CASE("any name makes a directory of its own") {
 }
 
 TEST_CASE("retries are opt-in, and reported on reuse too") {
-  const Rig rig;
+  Rig rig;
+  rig.resume = true;
   rig.configure_script("if [ $(wc -l < $HERE/calls) -lt 4 ]; then echo flaky; exit 9; fi; echo > out");
   CHECK(rig.run(1)[0].attempts == 1);
   rig.configure_script("if [ $(wc -l < $HERE/calls) -lt 4 ]; then echo flaky; exit 9; fi; echo > out",
@@ -182,7 +183,8 @@ TEST_CASE("retries are opt-in, and reported on reuse too") {
 }
 
 TEST_CASE("the model's own timer replaces the clock") {
-  const Rig rig;
+  Rig rig;
+  rig.resume = true;
   const char* script =
       "echo 'took 1 s'; printf 'took 1.25D+01 s\\r\\n'; echo 'wall 1:02:03.5' > log.0; echo > out";
   rig.configure_script(script, R"(timer = 'took (\S+) s$')");

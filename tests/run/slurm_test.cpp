@@ -22,7 +22,7 @@ constexpr const char* held_model =
 TEST_CASE("members run as one job array, and a killed ensign's successor reattaches to it") {
   NEEDS_SLURM();
   const SlurmCluster slurm;
-  const Rig rig;
+  Rig rig;
   rig.write("flag", "");
   rig.configure_script(held_model,
                        "slurm = { account = 'wx', partition = 'short', nodes = 1, time = 5, throttle = 2 }\n"
@@ -36,13 +36,15 @@ TEST_CASE("members run as one job array, and a killed ensign's successor reattac
   const pid_t second = rig.run_apart(3);
   rig.shell("sleep 0.3; rm flag");
   CHECK(finish(second) == 0);
-  CHECK(rig.new_calls() == 3);
-  CHECK(slurm.ask("squeue -h -t all -o %F | sort -u | wc -l") == "1\n");
+  CHECK(rig.new_calls() == 4);  // one is repeated, in a job of its own
+  CHECK(slurm.ask("squeue -h -t all -o %F | sort -u | wc -l") == "2\n");
+  rig.resume = true;
   auto outcomes = rig.run(3);
   CHECK(outcomes[2].reduced == "102\n");
   CHECK(outcomes[2].provenance["OMP_NUM_THREADS"] == "3");
   CHECK(outcomes[2].provenance["host"] + '\n' == slurm.ask("uname -n"));
-  CHECK(outcomes[2].seconds < outcomes[0].seconds);  // it only waited, in the queue
+  CHECK(outcomes[2].seconds <
+        std::max(outcomes[0].seconds, outcomes[1].seconds));  // it only waited, in the queue
 }
 
 TEST_CASE("Ctrl-C cancels the job, and a node failure is told from a crash") {
@@ -100,6 +102,9 @@ TEST_CASE("a task's ending is read from Slurm's state, its last words or the tas
   Recipe recipe{{{"/bin/sleep", "300"}, rig / "", inherited_environment(), 0.1}};
   rig.shell("sh " + rig.write("task", slurm_task_script(recipe)));
   CHECK(ending("FAILED", "").state == State::timed_out);
+  recipe.command = {{"/bin/sh", "-c", "no-such-model"}, rig / "", inherited_environment()};
+  rig.shell("sh " + rig.write("task", slurm_task_script(recipe)));
+  CHECK(ending("FAILED", "").state == State::not_run);
   recipe.command = {{"/bin/sh", "-c", "echo \"$ODD\""}, rig / "", inherited_environment()};
   recipe.settings["ODD"] = "it's $(not) run";
   rig.shell("sh " + rig.write("task", slurm_task_script(recipe)));

@@ -4,9 +4,9 @@
 
 #include "compute/gpu.hpp"
 #include "compute/instruction_set.hpp"
-#include "compute/scores/ensemble_gpu.hpp"
-#include "compute/scores/error_sums.hpp"
 #include "core/random.hpp"
+#include "scoring/kernels/ensemble_gpu.hpp"
+#include "scoring/kernels/error_sums.hpp"
 #include "support/catch.hpp"
 
 namespace ensign {
@@ -33,7 +33,7 @@ struct RandomEnsemble {
   }
 
   [[nodiscard]] std::vector<EnsembleCell> scored_by(const EnsembleScorer& scorer) const {
-    std::vector<FieldView> views;
+    std::vector<LevelView> views;
     views.reserve(members.size());
     for (const std::vector<Value>& member : members) views.emplace_back(std::span(member));
     std::vector<EnsembleCell> cells(truth.size());
@@ -90,7 +90,7 @@ TEST_CASE("error sums match a plain loop, with the same bits on every instructio
   for (std::size_t at = 0; at < 24; ++at)
     CHECK(widest[at / 8][at % 8] == Approx(expected[at / 8][at % 8]).epsilon(1e-12));
   const std::vector<float> gaps(cells, NAN);
-  const FieldView other = std::span(gaps);
+  const LevelView other = std::span(gaps);
   for (const InstructionSet set : available_instruction_sets()) {
     use_instruction_set(set);
     CHECK(error_sums(fields, weights, runs, 3) == ZoneSums{widest, {}});
@@ -136,7 +136,7 @@ TEST_CASE("ensemble scores follow their definitions for any number of members") 
 TEST_CASE("the GPU scores ensembles with the CPU's bits, in tiles", "[gpu]") {
   SKIP_UNLESS(gpu_count() > 0, "no GPU");
   for (const std::size_t tile_bytes : {20000, 16 << 20}) {
-    const EnsembleScorer on_gpu = gpu_ensemble_scorer(tile_bytes);
+    const EnsembleScorer on_gpu = gpu_ensemble_scorer(0, tile_bytes);
     for (const std::size_t size : {2, 9, 51}) {
       const RandomEnsemble<float> floats(size, 9001);
       const RandomEnsemble<double> doubles(size, 777);

@@ -3,8 +3,9 @@
 #include <filesystem>
 #include <numbers>
 
-#include "io/dataset.hpp"
+#include "data/dataset.hpp"
 #include "io/netcdf_file.hpp"
+#include "io/open.hpp"
 #include "support/catch.hpp"
 #include "support/scratch.hpp"
 #include "swm/measures.hpp"

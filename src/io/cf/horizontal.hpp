@@ -3,7 +3,7 @@
 #include <compare>
 #include <memory>
 
-#include "grid/grid.hpp"
+#include "data/grid.hpp"
 #include "io/cf/catalogue.hpp"
 
 namespace ensign {

@@ -123,23 +123,34 @@ class Interpreter {
     return volume(array.shape) == 0 ? "empty: nothing was written to it" : "";
   }
 
-  [[nodiscard]] std::string reason_from_use(const RawArray& array, const Variable& variable) const {
+  /// Why an array is no field, and what it is tested as all the same.
+  struct Use {
+    std::string reason;
+    std::optional<Role> role;
+  };
+
+  [[nodiscard]] Use use_of(const RawArray& array, const Variable& variable) const {
     if (const std::string role = catalogue_.role_of(array); !role.empty()) {
-      return role == "weights" ? "the weights of the grid" : fmt::format("a coordinate ({})", role);
+      if (role != "weights") return {fmt::format("a coordinate ({})", role)};
+      return {"the weights of the grid", variable.has_time ? std::optional(Role::bookkeeping) : std::nullopt};
     }
-    if (is_date_label(array.attributes.text("units")) && variable.grid->kind == GridKind::none)
-      return "a date";
-    if (variable.grid->kind != GridKind::none) return "";
-    if (variable.storage == Storage::integer) return "an integer with no horizontal dimension";
-    return !variable.has_time && catalogue_.has_time_dimension() ? "a constant with no horizontal dimension"
-                                                                 : "";
+    if (variable.grid->kind != GridKind::none) return {"", Role::field};
+    if (is_date_label(array.attributes.text("units"))) return {"a date"};
+    const bool is_integer = variable.storage == Storage::integer;
+    if (!is_integer && (variable.has_time || !catalogue_.has_time_dimension())) return {"", Role::field};
+    if (is_member_label(array.name, &array) || matches("*seed*", plain_name(array.name)))
+      return {"the run's label"};
+    if (is_integer) return {"an integer with no horizontal dimension", Role::bookkeeping};
+    return {"a number with neither time nor horizontal dimension", Role::scalar};
   }
 
   void sort_out(const RawArray& array, std::optional<Piece>& piece) {
-    const std::string reason = piece ? reason_from_use(array, piece->variable) : reason_from_itself(array);
-    if (!reason.empty()) contents_.omitted.push_back({array.name, reason});
-    if (piece && catalogue_.role_of(array) == "weights") contents_.areas.push_back(piece->variable);
-    if (piece && reason.empty()) contents_.pieces.push_back(std::move(*piece));
+    if (!piece) return contents_.omitted.push_back({array.name, reason_from_itself(array)});
+    const auto [reason, role] = use_of(array, piece->variable);
+    if (role == Role::field) return contents_.pieces.push_back(std::move(*piece));
+    contents_.omitted.push_back({array.name, reason});
+    if (catalogue_.role_of(array) == "weights") contents_.areas.push_back(piece->variable);
+    if (role) contents_.incidentals.emplace_back(piece->variable).role = *role;
   }
 
   Piece piece_of(const RawArray& array) {

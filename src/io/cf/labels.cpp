@@ -5,9 +5,9 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "core/units.hpp"
 #include "io/cf/unpacking.hpp"
 #include "io/limits.hpp"
+#include "units/units.hpp"
 
 namespace ensign {
 namespace {
@@ -66,15 +66,6 @@ Levels levels_in(Catalogue& catalogue, const RawArray& array, std::vector<double
   return levels;
 }
 
-bool is_member_label(const std::string& name, const RawArray* array) {
-  return is_one_of(plain_name(name),
-                   "number member members realization realisation ens ensemble ensemble_member member_id "
-                   "ens_member sample "
-                   "mem nens run runs record") ||
-         (array != nullptr && (array->attributes.text("standard_name") == "realization" ||
-                               array->attributes.text("axis") == "E"));
-}
-
 bool is_member_number(double value) {
   return std::abs(value) < 2e9 && value == std::floor(value);
 }
@@ -116,6 +107,14 @@ Levels read_scalar_level(Catalogue& catalogue, const RawArray& array) {
     if (are_distinct_numbers(levels.values)) return levels;
   }
   return {};
+}
+
+bool is_member_label(const std::string& name, const RawArray* array) {
+  return is_one_of(plain_name(name),
+                   "number member members realization realisation ens ensemble ensemble_member member_id "
+                   "ens_member sample mem nens run runs record") ||
+         (array != nullptr && (array->attributes.text("standard_name") == "realization" ||
+                               array->attributes.text("axis") == "E"));
 }
 
 bool is_member_dimension(const Catalogue& catalogue, const std::string& dimension) {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "data/time_steps.hpp"
 #include "io/cf/time_sources.hpp"
-#include "io/time_steps.hpp"
 
 namespace ensign {
 

@@ -1,7 +1,6 @@
 #include "io/cf/time_sources.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "io/cf/time_units.hpp"
 

@@ -1,10 +1,9 @@
 #include "io/cf/time_units.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "core/text.hpp"
-#include "core/units.hpp"
+#include "units/units.hpp"
 
 namespace ensign {
 namespace {
@@ -55,8 +54,9 @@ bool is_date_label(std::string_view label) {
 }
 
 std::optional<double> seconds_in(std::string_view unit) {
-  const std::optional<Units> units = parse_units(unit);
-  return units && units->powers == std::array{0, 0, 1, 0, 0} ? std::optional(units->scale) : std::nullopt;
+  // Months and years have no fixed length, whatever UDUNITS takes for them.
+  const std::optional<Conversion> conversion = find_conversion(lowercase(unit), "s");
+  return conversion && conversion->scale <= 7 * 86400 ? std::optional(conversion->scale) : std::nullopt;
 }
 
 std::optional<TimeUnits> parse_time_units(std::string_view label, Calendar calendar) {

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "io/dataset.hpp"
+#include "data/dataset.hpp"
 #include "io/raw/raw_file.hpp"
 
 namespace ensign {

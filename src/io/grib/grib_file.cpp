@@ -5,7 +5,6 @@
 #include <map>
 
 #include "core/error.hpp"
-#include "core/text.hpp"
 #include "io/cf/catalogue.hpp"
 #include "io/grib/message.hpp"
 #include "io/grid_parts.hpp"

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <map>
 
-#include "core/error.hpp"
 #include "io/limits.hpp"
 #include "io/netcdf/containers.hpp"
 #include "io/netcdf/hdf5_values.hpp"

@@ -1,7 +1,5 @@
 #include "io/raw/cache.hpp"
 
-#include <cstdint>
-
 #include "compute/parallel.hpp"
 
 namespace ensign {

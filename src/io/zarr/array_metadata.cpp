@@ -7,7 +7,6 @@
 #include <nlohmann/json.hpp>
 
 #include "core/error.hpp"
-#include "core/text.hpp"
 #include "io/limits.hpp"
 #include "io/raw/boxes.hpp"
 

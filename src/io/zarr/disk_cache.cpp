@@ -6,7 +6,7 @@
 
 #include "core/checksum.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
+#include "system/files.hpp"
 
 namespace ensign {
 namespace {

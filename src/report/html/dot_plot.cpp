@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/numbers.hpp"
 #include "report/characters.hpp"
 #include "report/html/svg.hpp"
-#include "report/numbers.hpp"
 
 namespace ensign::html {
 namespace {

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <set>
 
+#include "core/numbers.hpp"
 #include "report/html/svg.hpp"
-#include "report/numbers.hpp"
 
 namespace ensign::html {
 namespace {

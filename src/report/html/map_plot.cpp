@@ -4,9 +4,9 @@
 #include <cmath>
 #include <limits>
 
+#include "core/numbers.hpp"
 #include "report/html/png.hpp"
 #include "report/html/svg.hpp"
-#include "report/numbers.hpp"
 
 namespace ensign::html {
 namespace {

@@ -9,9 +9,10 @@
 
 #include "compute/parallel.hpp"
 #include "core/checksum.hpp"
+#include "core/numbers.hpp"
 #include "core/text.hpp"
 #include "report/formats.hpp"
-#include "report/numbers.hpp"
+#include "system/files.hpp"
 
 namespace ensign::html {
 namespace {

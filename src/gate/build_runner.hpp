@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "consistency/rules.hpp"
+#include "ensign/error.hpp"
+#include "features/reduce.hpp"
+#include "gate/config/config.hpp"
+#include "run/runner.hpp"
+#include "scoring/sums.hpp"
+
+namespace ensign {
+
+/// A run that did not finish well. Whether that fails a build or is an error is the caller's to say.
+class RunFailure : public Error {
+ public:
+  explicit RunFailure(Outcome failed);
+
+  /// It crashed or timed out, as against a fault of the set-up or the cluster.
+  [[nodiscard]] bool is_models_fault() const;
+
+  Outcome outcome;
+};
+
+struct RunRequest {
+  std::string batch;
+  std::vector<std::int32_t> seeds;
+  double amplitude = 0;
+  std::size_t first_number = 0;
+  enum class Purpose { candidate, member, unperturbed };
+  Purpose purpose = Purpose::candidate;
+};
+
+struct FinishedRun {
+  Reduction features;
+  std::optional<Reduction> tolerance;  // under that rule
+  Outcome outcome;
+  std::int32_t seed = 0;
+};
+
+/// Admits the runs of a build, by the features that the reference is made of.
+Candidate admit_runs(const Reference& reference, const std::vector<FinishedRun>& runs,
+                     const BuildConfig& build);
+
+/// One job on the builds of a config: it runs them, and reduces or scores their output. Its calls throw
+/// RunFailure.
+class BuildRunner {
+ public:
+  BuildRunner(Config config, bool resume);
+
+  [[nodiscard]] const Config& config() const { return config_; }
+  [[nodiscard]] bool uses_tolerance() const { return rule_of(config_.test.rule).is_unperturbed(); }
+  /// Where the config names no set of features, runs are from now on reduced to the reference's.
+  void follow(const Reference& reference);
+
+  /// Ends early, with an Error, when two perturbed runs turn out identical or a member holds NaN.
+  std::vector<FinishedRun> run(const Build& build, const RunRequest& request);
+
+  [[nodiscard]] bool can_score(const Build& build) const;
+  /// Runs a forecast from each start. Also throws ForecastFault.
+  Scores score(const Build& build);
+
+  /// A sentence for each failed attempt of a run that then finished.
+  [[nodiscard]] const std::vector<std::string>& retries() const { return retries_; }
+
+  /// A sentence for each batch that took runs from an interrupted job.
+  [[nodiscard]] const std::vector<std::string>& resumed() const { return resumed_; }
+  /// Ends the job, so that no later one reuses its runs.
+  void finish() { runner_.finish(); }
+
+ private:
+  std::vector<Outcome> run_all(const Build& build, const Batch& batch);
+  [[nodiscard]] Batch forecasts() const;
+  const ScoringSetup& scoring_setup();
+
+  Config config_;
+  Runner runner_;
+  std::vector<Selection> selections_;
+  std::optional<ScoringSetup> scoring_setup_;
+  std::vector<std::string> retries_;
+  std::vector<std::string> resumed_;
+};
+
+}  // namespace ensign

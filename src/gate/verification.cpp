@@ -1,0 +1,172 @@
+#include "gate/verification.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "consistency/narrowing.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "gate/consistency_gate.hpp"
+#include "gate/score_gate.hpp"
+#include "scoring/campaign.hpp"
+
+namespace ensign {
+namespace {
+
+bool is_named(const VerifyOptions& options, const std::string& build) {
+  return std::find(options.builds.begin(), options.builds.end(), build) != options.builds.end();
+}
+
+/// The builds to report on, with those that cannot run here already concluded.
+std::vector<BuildResult> plan_builds(const Config& config, const VerifyOptions& options) {
+  for (const auto& name : options.builds) (void)config.build(name);
+  if (!config.test.yardstick.empty()) (void)config.build(config.test.yardstick);
+  std::vector<BuildResult> results;
+  for (const auto& build : config.builds) {
+    const auto& name = build.run.name;
+    const BuildRole role = name == config.test.yardstick ? BuildRole::yardstick
+                           : build.canary                ? BuildRole::canary
+                                                         : BuildRole::candidate;
+    if (!options.builds.empty() && !is_named(options, name) && role != BuildRole::yardstick) continue;
+    auto& result = results.emplace_back(BuildResult{.name = name, .role = role});
+    const auto unmet = unmet_requirement(build.run);
+    if (unmet.empty()) continue;
+    const bool may_skip = build.optional && !is_named(options, name) && role != BuildRole::yardstick;
+    result.conclude(may_skip ? BuildResult::State::skipped : BuildResult::State::error, "no GPU here",
+                    fmt::format("It cannot run here: {}.", unmet));
+  }
+  return results;
+}
+
+/// Short enough for a table's cell.
+std::string abridged(const std::string& cause) {
+  constexpr std::size_t most_bytes = 60;
+  return cause.size() <= most_bytes ? cause : cause.substr(0, cause.rfind(' ', most_bytes)) + " ...";
+}
+
+/// Turns what a step throws into the build's outcome. False if it threw.
+bool attempt(BuildResult& result, const std::function<void()>& step) {
+  using enum BuildResult::State;
+  try {
+    step();
+    return true;
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const RunFailure& failure) {
+    const auto& run = result.failed_run.emplace(failure.outcome);
+    const bool failed = failure.is_models_fault() && result.role != BuildRole::yardstick;
+    const char* why = run.state == Outcome::State::timed_out ? "timed out"
+                      : failure.is_models_fault()            ? "crashed"
+                      : run.state == Outcome::State::not_run ? "the model did not start"
+                                                             : "no usable output";
+    const char* canary = result.role == BuildRole::canary
+                             ? "A canary must be caught by the statistics, not by crashing. "
+                             : "";
+    result.conclude(failed ? fail : error, why, (failed ? canary : "") + run.problem);
+  } catch (const ForecastFault& fault) {
+    result.conclude(fail, "unsound forecast", fault.what());
+  } catch (const Error& problem) {
+    result.conclude(error, abridged(problem.cause()), problem.what());
+  }
+  return false;
+}
+
+void judge_builds(BuildRunner& runner, Verification& verification) {
+  const auto& config = runner.config();
+  const auto reference = narrowed(verification.accepted.reference, config.test.features);
+  ConsistencyGate gate(runner, reference);
+  for (auto& result : verification.builds) {
+    if (result.role != BuildRole::yardstick || !result.why.empty()) continue;
+    attempt(result, [&] { gate.measure_yardstick(config.build(result.name), result); });
+  }
+  std::vector<std::string> unscored;
+  for (auto& result : verification.builds) {
+    if (!result.why.empty()) continue;
+    const auto& build = config.build(result.name);
+    if (!attempt(result, [&] { gate.test(build, result); }) || build.canary || !config.scoring) continue;
+    if (runner.can_score(build.run)) {
+      attempt(result, [&] { gate_scores(runner, verification.accepted, build.run, result); });
+    } else {
+      unscored.push_back(result.name);
+    }
+  }
+  if (!unscored.empty())
+    verification.notes.push_back(
+        fmt::format("Not scored, having no forecast_command: {}.", listed(unscored)));
+}
+
+/// The members' timings, unless they come from another CPU or timer and the reference build has run here.
+BuildTimes reference_times(const Verification& verification, const std::string& reference_build) {
+  const auto& reference = verification.accepted.reference;
+  for (const auto& build : verification.builds) {
+    if (build.name != reference_build || build.seconds.empty()) continue;
+    const auto changes = provenance_changes(reference.provenance, build.provenance);
+    const bool moved = std::any_of(changes.begin(), changes.end(), [](const auto& change) {
+      return change.name == "CPU" || change.name == "timer";
+    });
+    if (moved || !reference.recipe) return {build.name, build.seconds};
+  }
+  return {reference_build, reference.recipe ? reference.recipe->seconds : std::vector<double>{}};
+}
+
+void judge_times(const Config& config, Verification& verification) {
+  using enum BuildResult::State;
+  verification.reference_times = reference_times(verification, config.reference.build);
+  for (auto& result : verification.builds) {
+    if (result.seconds.empty() || result.role != BuildRole::candidate) continue;
+    const auto& build = config.build(result.name);
+    const auto& baseline = verification.reference_times.seconds;
+    // Set against its own runs, a build could never be too slow.
+    const auto others = result.seconds == baseline ? std::vector<double>{} : baseline;
+    const auto& times = result.times.emplace(
+        judge_run_times({result.name, result.seconds, build.max_slowdown, build.deadline_s}, others));
+    if (times.verdict() == Verdict::fail) result.conclude(fail, "too slow", times.reason());
+    if (times.verdict() == Verdict::error)
+      result.conclude(error, "run times too noisy to judge", times.reason());
+  }
+}
+
+void note_reference(const Config& config, Verification& verification) {
+  const auto& accepted = verification.accepted;
+  const std::size_t members = accepted.reference.members.runs.size();
+  if (members < config.reference.members && accepted.reference.recipe) {
+    verification.notes.push_back(
+        fmt::format("The reference has {} members, not the config's {}: `ensign reference` grows it.",
+                    members, config.reference.members));
+  }
+  if (accepted.written)
+    verification.notes.push_back(
+        fmt::format("Wrote {}. Keep it: it is the baseline from now on.", accepted.reference.name));
+}
+
+}  // namespace
+
+Verdict Verification::verdict() const {
+  using enum BuildResult::State;
+  if (std::ranges::count(builds, fail, &BuildResult::state) > 0) return Verdict::fail;
+  const auto was_judged = [](const BuildResult& build) {
+    return build.role != BuildRole::yardstick && build.state == pass;
+  };
+  return std::ranges::count(builds, error, &BuildResult::state) == 0 &&
+                 std::ranges::any_of(builds, was_judged)
+             ? Verdict::pass
+             : Verdict::error;
+}
+
+Verification verify_builds(BuildRunner& runner, const VerifyOptions& options) {
+  const auto& config = runner.config();
+  Verification verification{.builds = plan_builds(config, options)};
+  const auto require_counts = rule_of(config.test.rule).require_counts;
+  if (require_counts != nullptr && !options.frozen && !std::filesystem::exists(config.reference.file)) {
+    require_counts(config.reference.members, config.test.runs, config.test.rule);
+  }
+  verification.accepted = obtain_reference(runner, {.frozen = options.frozen});
+  note_reference(config, verification);
+  judge_builds(runner, verification);
+  judge_times(config, verification);
+  for (const auto& notes : {runner.retries(), runner.resumed()})
+    verification.notes.insert(verification.notes.end(), notes.begin(), notes.end());
+  return verification;
+}
+
+}  // namespace ensign

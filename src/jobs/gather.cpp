@@ -1,0 +1,66 @@
+#include "jobs/gather.hpp"
+
+#include <algorithm>
+
+#include "compute/parallel.hpp"
+#include "compute/share_tasks.hpp"
+#include "core/error.hpp"
+#include "io/open.hpp"
+#include "store/pycect.hpp"
+
+namespace ensign {
+namespace {
+
+/// With fewer tasks than threads, the threads do better inside each task.
+Threading threading_for(std::size_t tasks) {
+  return tasks >= static_cast<std::size_t>(thread_count()) ? Threading::across_tasks
+                                                           : Threading::within_tasks;
+}
+
+/// PyCECT's files and our references list their variables' names, and model output does not.
+bool lists_names(const Dataset& dataset) {
+  return std::any_of(dataset.omitted.begin(), dataset.omitted.end(), [](const Omission& omission) {
+    return omission.name == "vars" || omission.name == "feature_name";
+  });
+}
+
+std::vector<Reduction> reduce_path(const std::string& path, const OpenOptions& options,
+                                   const Selection& selection) {
+  // Model output comes first, since opening a file twice would cost a tenth of the whole job.
+  std::optional<Dataset> dataset;
+  std::exception_ptr problem;
+  try {
+    dataset = open_dataset({path}, options);
+  } catch (const Error&) {
+    problem = std::current_exception();
+  }
+  if (!dataset || lists_names(*dataset)) {
+    if (auto runs = read_pycect_runs(path)) return std::move(*runs);
+  }
+  if (!dataset) std::rethrow_exception(problem);
+  const auto outputs = runs_of(std::move(*dataset));
+  std::vector<Reduction> reductions(outputs.size());
+  parallel_for(outputs.size(),
+               [&](std::size_t index) { reductions[index] = reduce(outputs[index], selection); });
+  return reductions;
+}
+
+}  // namespace
+
+void reduce_runs(const Comm& comm, const std::vector<std::string>& paths, const OpenOptions& options,
+                 const Selection& selection, const std::function<void(const Reduction&)>& take) {
+  // Ranks may differ in their threads, and must agree on this.
+  const auto ranks = static_cast<std::size_t>(comm.size());
+  const std::size_t batch = std::max<std::size_t>(256, 4 * ranks);
+  for (std::size_t first = 0; first < paths.size(); first += batch) {
+    const std::size_t count = std::min(batch, paths.size() - first);
+    const auto task = [&](std::size_t index) {
+      return reduce_path(paths[first + index], options, selection);
+    };
+    for (const auto& reductions : share_tasks(comm, count, task, threading_for(count / ranks))) {
+      for (const auto& reduction : reductions) take(reduction);
+    }
+  }
+}
+
+}  // namespace ensign

@@ -1,0 +1,171 @@
+#include "pages/score_plots.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "scoring/uncertainty.hpp"
+
+namespace ensign {
+namespace {
+
+constexpr std::size_t most_plotted_panels = 6;
+constexpr std::size_t most_plotted_maps = 6;
+
+void add_point(LinePlot::Line& line, const Series& series, Metric metric, Convention convention) {
+  const std::optional<Estimate> score = estimate(series, metric, convention);
+  if (!score || !std::isfinite(score->value)) return;
+  line.x.push_back(in_hours(series.key.lead));
+  line.y.push_back(score->value);
+  const double reach = uncertainty_of(*score).half_width(0.025);
+  if (line.baseline || !std::isfinite(reach)) return;
+  line.low.push_back(std::max(score->value - reach, metric == Metric::acc ? -1.0 : 0.0));
+  line.high.push_back(metric == Metric::acc ? std::min(score->value + reach, 1.0) : score->value + reach);
+}
+
+void add_line(LinePlot& plot, LinePlot::Line line) {
+  if (line.low.size() != line.y.size()) line.low = line.high = {};
+  if (!line.y.empty()) plot.lines.push_back(std::move(line));
+}
+
+LinePlot lead_plot(const ScorePanel& panel, const std::vector<NamedScores>& builds, Metric metric) {
+  const Convention convention = builds.front().scores->convention;
+  const std::string name = metric_label(metric);
+  LinePlot plot{name + " of " + panel_label(panel), "lead time (h)",
+                metric == Metric::acc ? name : and_units(name, panel.front()->units)};
+  for (const NamedScores& build : builds) {
+    LinePlot::Line line{build.name};
+    for (const Series* first : panel) {
+      if (const Series* own = build.scores->find(first->key)) add_point(line, *own, metric, convention);
+    }
+    add_line(plot, std::move(line));
+  }
+  for (const Baseline baseline : {Baseline::persistence, Baseline::climatology}) {
+    LinePlot::Line line{.label = baseline_name(baseline), .baseline = true};
+    for (const Series* series : panel)
+      add_point(line, baseline_series(*series, baseline), metric, convention);
+    add_line(plot, std::move(line));
+  }
+  return plot;
+}
+
+LinePlot rank_plot(const ScorePanel& panel, const std::vector<NamedScores>& builds) {
+  const Series& last = *panel.back();
+  LinePlot plot{"Rank histogram of " + series_label(last), "members below the truth",
+                "share of the area (%)"};
+  for (const NamedScores& build : builds) {
+    const Series* own = build.scores->find(last.key);
+    LinePlot::Line line{build.name};
+    for (const double share : own != nullptr ? rank_histogram(*own) : std::vector<double>{}) {
+      line.x.push_back(static_cast<double>(line.x.size()));
+      line.y.push_back(100 * share);
+    }
+    add_line(plot, std::move(line));
+  }
+  if (plot.lines.empty()) return plot;
+  const double members = plot.lines.front().x.back();
+  plot.lines.push_back(
+      {.label = "reliable", .x = {0, members}, .y = std::vector(2, 100 / (members + 1)), .baseline = true});
+  return plot;
+}
+
+// The first build that has maps shows its error, and the others how theirs differs from it.
+Section map_section(const std::vector<NamedScores>& builds) {
+  Section section{"Where the error lies", {}, Depth::full};
+  const auto first =
+      std::ranges::find_if(builds, [](const NamedScores& build) { return !build.scores->maps.empty(); });
+  if (first == builds.end()) return section;
+  for (const ErrorMap& base : first->scores->maps) {
+    const auto series = std::ranges::find_if(first->scores->series, [&](const Series& own) {
+      return own.key.variable == base.key.variable && own.key.level == base.key.level;
+    });
+    if (series == first->scores->series.end()) continue;
+    const std::string field = fmt::format("{} at {:g} h", field_label(*series), in_hours(base.key.lead));
+    for (auto build = first; build != builds.end() && section.blocks.size() < most_plotted_maps; ++build) {
+      const auto own = std::ranges::find(build->scores->maps, base.key, &ErrorMap::key);
+      if (own == build->scores->maps.end() || own->values.size() != base.values.size()) continue;
+      MapPlot plot{fmt::format("RMSE of {}: {}", field, build->name),
+                   and_units("RMSE", base.units),
+                   base.west,
+                   base.east,
+                   base.south,
+                   base.north,
+                   base.columns,
+                   own->values};
+      if (build != first) {
+        std::ranges::transform(plot.values, base.values, plot.values.begin(), std::minus());
+        if (std::ranges::none_of(plot.values, [](double difference) { return std::abs(difference) > 0; }))
+          continue;
+        plot.title += " minus " + first->name;
+        plot.value_label = and_units("difference in RMSE", base.units);
+        plot.diverging = true;
+      }
+      section.blocks.emplace_back(std::move(plot));
+    }
+  }
+  return section;
+}
+
+}  // namespace
+
+std::vector<ScorePanel> panels_of(const Scores& scores) {
+  std::map<SeriesKey, std::size_t> places;
+  std::vector<ScorePanel> panels;
+  for (const Series& series : scores.series) {
+    const auto [place, is_new] =
+        places.try_emplace({series.key.variable, series.key.level, {}, series.key.region}, panels.size());
+    if (is_new) panels.emplace_back();
+    panels[place->second].push_back(&series);
+  }
+  for (ScorePanel& panel : panels)
+    std::ranges::sort(panel, {}, [](const Series* series) { return series->key.lead; });
+  std::stable_partition(panels.begin(), panels.end(), [&](const ScorePanel& panel) {
+    return panel.front()->key.region == scores.series.front().key.region;
+  });
+  return panels;
+}
+
+std::string and_units(const std::string& words, const std::string& units) {
+  return units.empty() ? words : fmt::format("{} ({})", words, units);
+}
+
+std::string panel_label(const ScorePanel& panel) {
+  return field_label(*panel.front()) + ", " + panel.front()->key.region;
+}
+
+std::vector<Section> plot_scores(const std::vector<NamedScores>& builds) {
+  const std::vector<ScorePanel> panels = panels_of(*builds.front().scores);
+  Section lines{"Scores by lead time", {}, Depth::full};
+  bool has_intervals = false;
+  for (const ScorePanel& panel : std::span(panels).first(std::min(panels.size(), most_plotted_panels))) {
+    std::vector<LinePlot> plots;
+    for (const Metric metric : {Metric::rmse, Metric::acc, Metric::crps}) {
+      if (panel.size() > 1) plots.push_back(lead_plot(panel, builds, metric));
+    }
+    plots.push_back(rank_plot(panel, builds));
+    for (LinePlot& plot : plots) {
+      if (plot.lines.empty()) continue;
+      has_intervals = has_intervals || !plot.lines.front().low.empty();
+      lines.blocks.emplace_back(std::move(plot));
+    }
+  }
+  if (has_intervals) {
+    lines.blocks.emplace_back(
+        Paragraph{"Bands are 95% intervals of each score alone. They are mostly the weather's, which all "
+                  "forecasts share, so a "
+                  "paired difference is known far better.",
+                  Tone::muted});
+  }
+  if (panels.size() > most_plotted_panels && !lines.blocks.empty()) {
+    lines.blocks.emplace_back(
+        Paragraph{fmt::format("{} of {} fields and regions are drawn.", most_plotted_panels, panels.size()),
+                  Tone::muted});
+  }
+  std::vector<Section> sections{std::move(lines), map_section(builds)};
+  std::erase_if(sections, [](const Section& section) { return section.blocks.empty(); });
+  return sections;
+}
+
+}  // namespace ensign

@@ -1,0 +1,224 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "core/numbers.hpp"
+#include "core/text.hpp"
+#include "pages/score_plots.hpp"
+#include "pages/scores.hpp"
+
+namespace ensign {
+namespace {
+
+constexpr std::size_t most_score_rows = 120;
+constexpr std::size_t most_build_tables = 6;
+constexpr std::size_t most_lead_columns = 8;
+
+std::string score_text(const Series& series, Metric metric, Convention convention) {
+  const double value = score_of(series, metric, convention);
+  if (std::isnan(value)) return "";
+  if (metric == Metric::acc) return fmt::format("{:.4f}", value);
+  return metric == Metric::bias ? format_signed(value) : format_number(value, 4);
+}
+
+std::string convention_in_words(Convention convention) {
+  switch (convention) {
+    case Convention::wb2:
+      return "wb2 (WeatherBench 2): cell-area weights; uncentred ACC, averaged over starts";
+    case Convention::wbx:
+      return "wbx (WeatherBench-X): cell-area weights; uncentred ACC from moments pooled over starts";
+    case Convention::wmo: break;
+  }
+  return "wmo: cos(latitude) weights; centred ACC, averaged by Fisher's z";
+}
+
+// A note that not every build has says whose it is.
+std::vector<std::string> notes_of(const std::vector<NamedScores>& builds) {
+  std::vector<std::string> notes;
+  for (const NamedScores& build : builds) {
+    for (const std::string& note : build.scores->notes) {
+      std::vector<std::string> whose;
+      for (const NamedScores& other : builds) {
+        if (std::ranges::count(other.scores->notes, note) > 0) whose.push_back(other.name);
+      }
+      add_once(notes, whose.size() == builds.size() ? note : listed(whose) + ": " + note);
+    }
+  }
+  return notes;
+}
+
+Section method_section(const std::vector<NamedScores>& builds) {
+  const Scores& scores = *builds.front().scores;
+  std::vector<std::string> grids;
+  std::set<DateTime> starts;
+  for (const Series& series : scores.series) {
+    add_once(grids, series.grid);
+    for (const StartSums& sums : series.starts) starts.insert(sums.start);
+  }
+  Facts facts{{{"Truth", scores.truth},
+               {"Climatology", scores.climatology.empty() ? "none, so no ACC" : scores.climatology},
+               {"Grid", join(grids, "; ")},
+               {"Convention", convention_in_words(scores.convention)}}};
+  if (starts.size() > 1) {
+    facts.items.emplace_back("Starts",
+                             fmt::format("{}, from {} to {}", starts.size(), format_time(*starts.begin()),
+                                         format_time(*starts.rbegin())));
+  } else if (!starts.empty() && *starts.begin() != DateTime{}) {
+    facts.items.emplace_back("Start", format_time(*starts.begin()));
+  }
+  Section section{"How it was scored", {std::move(facts)}};
+  if (std::vector<std::string> notes = notes_of(builds); !notes.empty())
+    section.blocks.emplace_back(Bullets{std::move(notes)});
+  return section;
+}
+
+ScorePanel evenly_thinned(const ScorePanel& panel) {
+  if (panel.size() <= most_lead_columns) return panel;
+  ScorePanel some;
+  for (std::size_t at = 0; at < most_lead_columns; ++at)
+    some.push_back(panel[at * (panel.size() - 1) / (most_lead_columns - 1)]);
+  return some;
+}
+
+Table build_table(const ScorePanel& panel, const std::vector<NamedScores>& builds,
+                  const std::vector<Metric>& metrics) {
+  const Convention convention = builds.front().scores->convention;
+
+  const bool alone = metrics.size() == 1;
+  const std::string label = (alone ? metric_label(metrics.front()) + " of " : "") + panel_label(panel);
+  Table table{{and_units(label, metrics.front() == Metric::acc ? "" : panel.front()->units)}};
+  for (const Metric metric : metrics) {
+    for (const Series* series : panel)
+      table.headings.push_back(
+          fmt::format("{}{:g} h", alone ? "" : metric_label(metric) + " ", in_hours(series->key.lead)));
+  }
+  const auto add_row = [&](const std::string& name, Tone tone, const auto& series_for) {
+    std::vector<Cell> row{{name, tone}};
+    for (const Metric metric : metrics) {
+      for (const Series* first : panel)
+        row.emplace_back(score_text(series_for(*first), metric, convention), tone);
+    }
+    if (std::ranges::count(row, "", &Cell::text) + 1 < std::ssize(row)) table.rows.push_back(std::move(row));
+  };
+  for (const NamedScores& build : builds) {
+    add_row(build.name, Tone::plain, [&](const Series& first) {
+      const Series* own = build.scores->find(first.key);
+      return own != nullptr ? *own : Series{};
+    });
+  }
+  for (const Baseline baseline : {Baseline::persistence, Baseline::climatology}) {
+    add_row(baseline_name(baseline), Tone::muted,
+            [&](const Series& first) { return baseline_series(first, baseline); });
+  }
+  return table;
+}
+
+Table score_table(const std::string& heading) {
+  return {{heading, "starts", "RMSE", "bias", "MAE", "ACC", "CRPS", "spread", "spread/skill", "activity",
+           "persistence", "climatology"}};
+}
+
+// To fit a page, an ensemble's own scores take the place of MAE and activity.
+std::vector<Cell> score_row(const std::string& label, const Series& series, Convention convention) {
+  const auto value = [&](Metric metric) { return score_text(series, metric, convention); };
+  const auto ratio = [&](Metric above, Metric below) {
+    const double own = score_of(series, above, convention) / score_of(series, below, convention);
+    return std::isfinite(own) ? fmt::format("{:.2f}", own) : "";
+  };
+  const auto baseline = [&](Baseline which) {
+    return Cell(score_text(baseline_series(series, which), Metric::rmse, convention), Tone::muted);
+  };
+  const std::string crps = value(Metric::crps);
+  return {label,
+          std::to_string(series.starts.size()),
+          value(Metric::rmse),
+          value(Metric::bias),
+          crps.empty() ? value(Metric::mae) : "",
+          value(Metric::acc),
+          crps,
+          value(Metric::spread),
+          ratio(Metric::spread, Metric::rmse),
+          crps.empty() ? ratio(Metric::activity, Metric::truth_activity) : "",
+          baseline(Baseline::persistence),
+          baseline(Baseline::climatology)};
+}
+
+std::string score_legend(const Scores& scores, std::size_t rows) {
+  const auto any = [&](const auto& test) { return std::ranges::any_of(scores.series, test); };
+  const auto is_ensemble = [](const Series& series) { return !series.starts.front().ensemble.ranks.empty(); };
+  std::vector<std::string> legend;
+  if (any(is_ensemble)) {
+    legend.emplace_back("RMSE, bias and ACC are those of the ensemble's mean.");
+  } else if (any(&Series::has_climatology)) {
+    legend.emplace_back("Activity is relative to the truth's.");
+  }
+  if (any([](const Series& series) { return series.has_climatology || series.starts.front().persistence; })) {
+    legend.emplace_back("The baselines' columns give their RMSE.");
+  }
+  if (rows < scores.series.size()) {
+    legend.push_back(fmt::format("{} of {} rows; --csv and --json have all.", rows, scores.series.size()));
+  }
+  return join(legend, " ");
+}
+
+std::vector<Section> with_plots_and_method(Section tables, const std::vector<NamedScores>& builds) {
+  std::vector<Section> sections = plot_scores(builds);
+  sections.insert(sections.begin(), std::move(tables));
+  sections.push_back(method_section(builds));
+  return sections;
+}
+
+}  // namespace
+
+std::vector<Section> describe_builds(const std::vector<NamedScores>& builds) {
+  if (builds.empty()) return {};
+  const std::vector<ScorePanel> panels = panels_of(*builds.front().scores);
+  Section tables{"Scores against " + builds.front().scores->truth};
+  for (const ScorePanel& whole : std::span(panels).first(std::min(panels.size(), most_build_tables))) {
+    const ScorePanel panel = evenly_thinned(whole);
+    const auto add_table = [&](const std::vector<Metric>& metrics) {
+      Table table = build_table(panel, builds, metrics);
+      if (!table.rows.empty()) tables.blocks.emplace_back(std::move(table));
+    };
+    if (2 * panel.size() <= most_lead_columns) {
+      add_table({Metric::rmse, Metric::acc});
+    } else {
+      add_table({Metric::rmse});
+      add_table({Metric::acc});
+    }
+  }
+  if (panels.size() > most_build_tables) {
+    tables.blocks.emplace_back(Paragraph{
+        fmt::format("{} of {} fields and regions; the JSON has all.", most_build_tables, panels.size()),
+        Tone::muted});
+  }
+  return with_plots_and_method(std::move(tables), builds);
+}
+
+// A table for each field and region, or with a single lead time one for all.
+std::vector<Section> describe_scores(const Scores& scores) {
+  const auto lead_of = [](const Series& series) { return format_plain(in_hours(series.key.lead)) + " h"; };
+  const bool one_lead = std::ranges::all_of(
+      scores.series, [&](const Series& series) { return series.key.lead == scores.series.front().key.lead; });
+  Section section{"Scores against " + scores.truth};
+  std::size_t rows = 0;
+  for (const ScorePanel& panel : panels_of(scores)) {
+    if (rows >= most_score_rows) break;
+    const std::string label = and_units(panel_label(panel), panel.front()->units);
+    if (!one_lead) section.blocks.emplace_back(Paragraph{label});
+    if (!one_lead || rows == 0)
+      section.blocks.emplace_back(score_table(one_lead ? "at " + lead_of(*panel.front()) : "lead"));
+    for (const Series* series : scores.series.size() > most_score_rows ? evenly_thinned(panel) : panel) {
+      std::get<Table>(section.blocks.back())
+          .rows.push_back(score_row(one_lead ? label : lead_of(*series), *series, scores.convention));
+      ++rows;
+    }
+  }
+  if (const std::string legend = score_legend(scores, rows); !legend.empty())
+    section.blocks.emplace_back(Paragraph{legend, Tone::muted});
+  return with_plots_and_method(std::move(section), {{"forecast", &scores}});
+}
+
+}  // namespace ensign

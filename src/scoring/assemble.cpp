@@ -1,0 +1,267 @@
+#include "scoring/assemble.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "scoring/campaign.hpp"
+
+namespace ensign {
+namespace {
+
+struct DoneTask {
+  const ScoreTask* task;
+  const TaskResult* result;
+
+  [[nodiscard]] bool scored_nothing() const {
+    return std::ranges::none_of(result->forecast,
+                                [](const ErrorMoments& moments) { return moments.coverage > 0; });
+  }
+};
+
+[[noreturn]] void blame_values(const ScoreTask& task, const std::string& what, const std::string& remedy) {
+  const NamedField& field = task.forecast->named;
+  const std::string start = task.step.dated ? " from " + format_time(task.step.start) : "";
+  throw ForecastFault(
+      Error(field.dataset->name,
+            fmt::format("{} at {:g} h{} {}", field.label(), in_hours(task.step.lead), start, what), remedy),
+      task.set, true);
+}
+
+// A forecast is not to look good by leaving out where it went wrong. A mask that never changes is no such
+// case.
+void check_values(const std::vector<DoneTask>& done, const ScoredVariable& field, bool allow_missing,
+                  std::vector<std::string>& notes) {
+  const auto gaps_of = [](const DoneTask& own) { return own.result->findings.forecast; };
+  const FieldGaps fewest =
+      gaps_of(*std::ranges::min_element(done, {}, [&](const DoneTask& own) { return gaps_of(own).missing; }));
+  bool masked = false;
+  bool holed = false;
+  for (const DoneTask& own : done) {
+    const TaskFindings& findings = own.result->findings;
+    if (findings.forecast.infinite > 0 || findings.overflow) {
+      blame_values(*own.task, findings.forecast.infinite > 0 ? "holds Inf" : "is too large to square",
+                   "Find out why the forecast blew up");
+    }
+    if (!findings.holes) continue;
+    const bool is_mask = findings.forecast == fewest && !own.scored_nothing();
+    (is_mask ? masked : holed) = true;
+    if (is_mask || allow_missing) continue;
+    blame_values(*own.task,
+                 fmt::format("has {} (NaN) where the truth has values",
+                             counted(findings.forecast.missing, "missing value")),
+                 "Find out why; if that is meant, score the rest with --allow-missing");
+  }
+  if (!masked && !holed) return;
+  add_once(notes,
+           fmt::format("The forecast's {} has {} where the truth has values; those cells are left out.",
+                       field.series.key.variable,
+                       holed ? "missing values that vary" : "a fixed mask of missing values"));
+}
+
+void note_truth_holes(const std::vector<DoneTask>& done, const ScoredVariable& field,
+                      std::vector<std::string>& notes) {
+  std::set<DateTime> times;
+  std::set<DateTime> holed;
+  double most = 0;
+  for (const DoneTask& own : done) {
+    const TaskFindings& findings = own.result->findings;
+    if (findings.masks_apart) {
+      add_once(notes,
+               fmt::format("Truth and forecast of {} come from different grids, so at the edge of a mask "
+                           "each is the mean of its own valid cells.",
+                           field.series.key.variable));
+    }
+    if (own.scored_nothing()) continue;
+    times.insert(own.task->step.valid);
+    if (findings.truth_missing > 0) holed.insert(own.task->step.valid);
+    most = std::max(most, findings.truth_missing);
+  }
+  if (holed.empty()) return;
+  add_once(
+      notes,
+      fmt::format("The truth's {} lacks up to {:.3g}% of its cells at {} of {}; those are left out.",
+                  field_label(field.series), 100 * most, holed.size(), counted(times.size(), "valid time")));
+}
+
+// Its holes cut the RMSE too, so a score of part of a region would pass for that of the whole.
+void check_climatology(const std::vector<DoneTask>& done, const ScoredVariable& field, bool allow_missing,
+                       std::vector<std::string>& notes) {
+  constexpr double most_loss = 0.05;
+  for (const DoneTask& own : done) {
+    if (!own.result->findings.climatology_holes || !field.climatology) continue;
+    const NamedField& named = field.climatology->named;
+    if (own.scored_nothing() && !own.result->findings.holes) {
+      reject(named.dataset->name,
+             fmt::format("it has no values of {} for {}", named.label(), format_time(own.task->step.valid)),
+             "Give a climatology that covers every valid time");
+    }
+    if (const double loss = own.result->findings.climatology_loss; loss > most_loss && !allow_missing) {
+      reject(
+          named.dataset->name,
+          fmt::format("it lacks {} in {:.3g}% of a region that is scored, which every score would leave out",
+                      named.label(), 100 * loss),
+          "Give a climatology that covers the --regions, or score the rest with --allow-missing");
+    }
+    add_once(notes,
+             fmt::format("The climatology of {} has missing values; those cells are left out of every score.",
+                         named.variable->name));
+  }
+}
+
+std::string box_in_words(const Region& region) {
+  if (!region.is_box()) return {};
+  return fmt::format("{:g}:{:g}:{:g}:{:g}", region.south, region.north, region.west, region.east);
+}
+
+void add_series(std::vector<DoneTask> done, const ScoredVariable& field, SetRecord& record,
+                std::vector<Series>& all) {
+  const std::vector<Region>& regions = field.grid->regions();
+  std::ranges::stable_sort(done, {}, [](const DoneTask& own) { return own.task->step.start; });
+  std::map<std::pair<Duration, std::size_t>, std::vector<StartSums>> by_lead_and_region;
+  for (const DoneTask& own : done) {
+    const TaskResult& result = *own.result;
+    if (own.scored_nothing() && result.findings.holes) ++record.absent_fields;
+    if (own.scored_nothing() && !result.findings.holes) record.lacks_truth(own.task->step);
+    for (std::size_t region = 0; region < regions.size(); ++region) {
+      if (!(result.forecast[region].coverage > 0)) continue;
+      StartSums sums{own.task->step.start, result.forecast[region]};
+      if (!result.persistence.empty() && result.persistence[region].coverage > 0)
+        sums.persistence = result.persistence[region];
+      if (!result.ensemble.empty()) sums.ensemble = result.ensemble[region];
+      by_lead_and_region[{own.task->step.lead, region}].push_back(std::move(sums));
+    }
+  }
+  for (auto& [key, starts] : by_lead_and_region) {
+    Series& series = all.emplace_back(field.series);
+    series.key.lead = key.first;
+    series.key.region = regions[key.second].name;
+    series.region_box = box_in_words(regions[key.second]);
+    series.starts = std::move(starts);
+  }
+}
+
+ErrorMoments vector_moments(const ErrorMoments& u, const ErrorMoments& v) {
+  return {.coverage = std::min(u.coverage, v.coverage),
+          .squared_error = u.squared_error + v.squared_error,
+          .squared_truth_anomaly = u.squared_truth_anomaly + v.squared_truth_anomaly,
+          .squared_forecast_anomaly = u.squared_forecast_anomaly + v.squared_forecast_anomaly,
+          .anomaly_product = u.anomaly_product + v.anomaly_product};
+}
+
+Series wind_vector(const Series& u, const Series& v, const std::string& name) {
+  Series wind{u.key, u.units, u.level_units, u.grid, u.has_climatology && v.has_climatology, true};
+  wind.key.variable = name;
+  wind.region_box = u.region_box;
+  for (const StartSums& east : u.starts) {
+    const auto north = std::ranges::lower_bound(v.starts, east.start, {}, &StartSums::start);
+    if (north == v.starts.end() || north->start != east.start) continue;
+    StartSums& sums =
+        wind.starts.emplace_back(StartSums{east.start, vector_moments(east.forecast, north->forecast)});
+    if (east.persistence && north->persistence)
+      sums.persistence = vector_moments(*east.persistence, *north->persistence);
+  }
+  return wind;
+}
+
+// u_component_of_wind and its v give wind_vector, as in WeatherBench 2; likewise with 10m_ before each.
+void add_wind_vectors(const ScorePlan& plan, std::vector<Series>& all) {
+  const std::string eastward = "u_component_of_wind";
+  std::map<std::string, std::string> quantities;
+  for (const ScoredVariable& field : plan.fields)
+    quantities[field.series.key.variable] = field.truth.named.quantity;
+  std::map<SeriesKey, const Series*> by_quantity;
+  for (const Series& series : all) {
+    by_quantity.try_emplace(
+        {quantities[series.key.variable], series.key.level, series.key.lead, series.key.region}, &series);
+  }
+  std::vector<Series> winds;
+  for (const Series& u : all) {
+    SeriesKey key{quantities[u.key.variable], u.key.level, u.key.lead, u.key.region};
+    if (!key.variable.ends_with(eastward) || by_quantity[key] != &u) continue;
+    const std::string height = key.variable.substr(0, key.variable.size() - eastward.size());
+    key.variable = height + "v_component_of_wind";
+    const Series* v = by_quantity[key];
+    if (v == nullptr ||
+        !find_conversion(u.units, v->units).value_or(Conversion{.words = "none"}).words.empty())
+      continue;
+    if (Series wind = wind_vector(u, *v, height + "wind_vector"); !wind.starts.empty())
+      winds.push_back(std::move(wind));
+  }
+  std::ranges::move(winds, std::back_inserter(all));
+}
+
+void check_regions(const ScorePlan& plan, const std::vector<Series>& all) {
+  for (const Region& region : plan.fields.front().grid->regions()) {
+    const auto is_there = [&](const Series& series) { return series.key.region == region.name; };
+    if (region.optional || std::ranges::any_of(all, is_there)) continue;
+    reject(plan.fields.front().truth.named.dataset->name,
+           fmt::format("the region {} is empty: in no cell of it do truth and forecast both have a value",
+                       region.name),
+           "Check the files with `ensign inspect`, or leave it out of --regions");
+  }
+}
+
+}  // namespace
+
+void count_extra_holes(const ScorePlan& plan, TaskResults& results) {
+  if (plan.records.size() < 2) return;
+  const auto key_of = [](const ScoreTask& task) {
+    return std::tuple(task.field, task.forecast->regridder, task.step.start, task.step.lead);
+  };
+  std::map<decltype(key_of(plan.tasks.front())), std::size_t> control_missing;
+  for (std::size_t at = 0; at < plan.tasks.size(); ++at) {
+    if (plan.tasks[at].set == 0)
+      control_missing[key_of(plan.tasks[at])] = results.by_task[at].findings.forecast.missing;
+  }
+  for (std::size_t at = 0; at < plan.tasks.size(); ++at) {
+    TaskResult& result = results.by_task[at];
+    const auto control = control_missing.find(key_of(plan.tasks[at]));
+    const std::size_t missing = result.findings.forecast.missing;
+    if (!result.findings.masks_apart || result.findings.holes || control == control_missing.end() ||
+        missing <= control->second)
+      continue;
+    const FieldSource& source = *plan.tasks[at].forecast;
+    const double extra = double(missing - control->second) /
+                         double(source.named.variable->grid->cells * source.members.size());
+    for (ErrorMoments& moments : result.forecast) moments.coverage *= 1 - extra;
+  }
+}
+
+Scores assemble_scores(const ScorePlan& plan, const TaskResults& results, std::size_t set,
+                       bool allow_missing) {
+  std::map<std::size_t, std::vector<DoneTask>> by_field;
+  for (std::size_t at = 0; at < plan.tasks.size(); ++at) {
+    const ScoreTask& task = plan.tasks[at];
+    if (task.set == set) by_field[task.field].push_back({&task, &results.by_task[at]});
+  }
+  SetRecord record = plan.records[set];
+  Scores scores{.holes_allowed = allow_missing, .maps = results.maps[set]};
+  for (const auto& [field, done] : by_field) {
+    check_values(done, plan.fields[field], allow_missing, record.notes);
+    check_climatology(done, plan.fields[field], allow_missing, record.notes);
+    note_truth_holes(done, plan.fields[field], record.notes);
+    add_series(done, plan.fields[field], record, scores.series);
+  }
+  check_regions(plan, scores.series);
+  add_wind_vectors(plan, scores.series);
+
+  scores.missing_valid_times = record.missing_valid_times.size();
+  if (!record.missing_valid_times.empty()) {
+    scores.notes.push_back(fmt::format(
+        "The truth is missing at {}, the first {}: {} not scored.",
+        counted(scores.missing_valid_times, "valid time"), format_time(*record.missing_valid_times.begin()),
+        counted(record.unverified.size(), "forecast step is", "forecast steps are")));
+  }
+  if (record.absent_fields > 0) {
+    scores.notes.push_back(
+        fmt::format("The forecast is missing {} that other starts, lead times or levels have.",
+                    counted(record.absent_fields, "field")));
+  }
+  scores.notes.insert(scores.notes.end(), record.notes.begin(), record.notes.end());
+  return scores;
+}
+
+}  // namespace ensign

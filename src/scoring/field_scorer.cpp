@@ -1,0 +1,198 @@
+#include "scoring/field_scorer.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "compute/parallel.hpp"
+#include "core/error.hpp"
+#include "scoring/campaign.hpp"
+
+namespace ensign {
+namespace {
+
+bool is_finite(const ErrorMoments& moments) {
+  return std::isfinite(moments.squared_error + moments.squared_truth_anomaly +
+                       moments.squared_forecast_anomaly);
+}
+
+void require_finite(ScoredField& field, const FieldSource& source, std::size_t time) {
+  if (field.gaps().infinite == 0) return;
+  reject(
+      source.named.dataset->name,
+      fmt::format("{} holds Inf at {}", source.named.label(), describe(source.named.variable->times[time])),
+      "Repair the file, or mark those values as missing");
+}
+
+bool share_a_grid(const FieldSource& a, const FieldSource& b) {
+  return a.regridder == b.regridder;
+}
+
+double missing_share(ScoredField& field, const FieldSource& source) {
+  const auto missing = double(field.gaps().missing);
+  if (field.was_averaged()) return missing / double(source.named.variable->grid->cells);
+  const auto outside = double(source.regridder->outside().size());
+  return std::max(0.0, missing - outside) / (double(field.view().size) - outside);
+}
+
+double climatology_loss(const RegionalMeans& means, const ComparedFields& fields,
+                        const std::vector<ErrorMoments>& scored) {
+  const std::vector<ErrorMoments> without = means.of_valid_cells({fields.forecast, fields.truth, {}});
+  double loss = 0;
+  for (std::size_t region = 0; region < scored.size(); ++region) {
+    if (without[region].coverage > 0)
+      loss = std::max(loss, 1 - scored[region].coverage / without[region].coverage);
+  }
+  return loss;
+}
+
+}  // namespace
+
+std::size_t FieldScorer::bytes_for(const ScoreTask& task, const ScoredVariable& field) {
+  const std::size_t cells = field.grid->grid().cells;
+  const std::size_t members = task.forecast->members.size();
+  std::size_t scratch = 0;
+  for (const FieldSource* source : {task.forecast, &field.truth}) {
+    if (source->regridder->method() == Regridder::Method::none) continue;
+    scratch = std::max(scratch, (source->named.variable->grid->cells + cells) * sizeof(double));
+  }
+  return members * task.forecast->bytes(cells) + scratch +
+         std::max(RecentFields::most_bytes, 3 * field.truth.bytes(cells)) +
+         (members > 1 ? cells * (sizeof(EnsembleCell) + sizeof(double)) : 0);
+}
+
+void FieldScorer::read_members(const ScoreTask& task, std::size_t cells) {
+  const std::vector<std::size_t>& numbers = task.forecast->members;
+  members_.resize(numbers.size());
+  blaming_forecast(task.set, [&] {
+    parallel_for(numbers.size(), [&](std::size_t member) {
+      FieldBuffer own_scratch;
+      members_[member].read(*task.forecast, task.step.index, numbers[member], cells,
+                            member == 0 ? scratch_ : own_scratch, joint_mask_);
+    });
+  });
+}
+
+// Of an ensemble, the mean.
+LevelView FieldScorer::forecast_against(LevelView truth) {
+  if (members_.size() == 1) return members_.front().view();
+
+  std::vector<LevelView> views(members_.size());
+  std::ranges::transform(members_, views.begin(), &ScoredField::view);
+  cells_ = cell_buffer_.as<EnsembleCell>(truth.size);
+  score_ensemble_(views, truth, cells_);
+  const std::span<double> mean = mean_buffer_.as<double>(truth.size);
+  std::ranges::transform(cells_, mean.begin(), &EnsembleCell::mean);
+  return std::span<const double>(mean);
+}
+
+FieldGaps FieldScorer::forecast_gaps() {
+  FieldGaps all;
+  for (ScoredField& member : members_) {
+    all.missing += member.gaps().missing;
+    all.infinite += member.gaps().infinite;
+    all.pattern = all.pattern * 31 + member.gaps().pattern;
+  }
+  return all;
+}
+
+// Means over different cells would differ even for a perfect forecast. So where truth and forecast are
+// averaged from one grid, each leaves out what either lacks. Returns whether that makes a difference.
+bool FieldScorer::join_masks(const ScoreTask& task, const ScoredVariable& field, ScoredField& truth) {
+  if (!truth.was_averaged() || !share_a_grid(*task.forecast, field.truth)) return false;
+  if (std::ranges::all_of(members_, [&](ScoredField& member) { return member.gaps() == truth.gaps(); }))
+    return false;
+  mark_missing(field.truth, task.truth_time, field.truth.members.front(), scratch_, joint_mask_);
+  for (std::size_t at = 0; at < members_.size(); ++at) {
+    if (members_[at].gaps().missing == 0) continue;
+    mark_missing(*task.forecast, task.step.index, task.forecast->members[at], scratch_, joint_mask_);
+  }
+  return true;
+}
+
+ScoredField& FieldScorer::within_joint_mask(ScoredField& plain, const FieldSource& source, std::size_t time,
+                                            const ScoredVariable& field, ScoredField& storage) {
+  if (joint_mask_.empty() || !share_a_grid(source, field.truth)) return plain;
+  storage.read(source, time, source.members.front(), plain.view().size, scratch_, joint_mask_);
+  return storage;
+}
+
+// The share of the forecast's cells whose holes averaging hides, and which cannot be the truth's own.
+double FieldScorer::hidden_share(const FieldSource& forecast, ScoredField& truth) {
+  const auto cells = double(forecast.named.variable->grid->cells);
+  if (!joint_mask_.empty()) {
+    return (double(std::count(joint_mask_.begin(), joint_mask_.end(), true)) - double(truth.gaps().missing)) /
+           cells;
+  }
+  if (!members_.front().was_averaged() || truth.gaps().missing > 0) return 0;
+  return double(forecast_gaps().missing) / (cells * double(members_.size()));
+}
+
+TaskResult FieldScorer::sum_round_gaps(const ComparedFields& fields, const FieldSource& forecast,
+                                       const ScoredVariable& field, ScoredField& truth) {
+  const RegionalMeans& means = field.grid->means();
+  TaskResult result{.findings = {forecast_gaps()}, .forecast = means.of_valid_cells(fields)};
+  TaskFindings& findings = result.findings;
+  const double hidden = hidden_share(forecast, truth);
+  findings.holes =
+      findings.forecast.missing > 0 && (hidden > 0 || means.has_holes(fields.forecast, fields.truth));
+  findings.climatology_holes = field.climatology && means.has_holes(fields.climatology, fields.truth);
+  if (findings.climatology_holes)
+    findings.climatology_loss = climatology_loss(means, fields, result.forecast);
+  findings.overflow = !std::ranges::all_of(result.forecast, is_finite);
+  findings.truth_missing = missing_share(truth, field.truth);
+  findings.masks_apart = !share_a_grid(forecast, field.truth) &&
+                         ((truth.was_averaged() && findings.truth_missing > 0) ||
+                          (members_.front().was_averaged() && findings.forecast.missing > 0));
+  // The coverage is what tells a candidate's holes from the control's.
+  for (ErrorMoments& moments : result.forecast) moments.coverage *= 1 - hidden;
+  return result;
+}
+
+TaskResult FieldScorer::run(const ScoreTask& task, const ScoredVariable& field, ErrorSampler* map) {
+  const std::size_t cells = field.grid->grid().cells;
+  const RegionalMeans& means = field.grid->means();
+  ScoredField* climatology =
+      field.climatology ? &recent_.get(*field.climatology, task.climatology_time, cells, scratch_) : nullptr;
+  ScoredField* persisted =
+      task.persistence_time ? &recent_.get(field.truth, *task.persistence_time, cells, scratch_) : nullptr;
+  ScoredField& plain_truth = recent_.get(field.truth, task.truth_time, cells, scratch_);
+  joint_mask_.clear();
+  read_members(task, cells);
+  if (join_masks(task, field, plain_truth)) read_members(task, cells);
+  ScoredField& truth = within_joint_mask(plain_truth, field.truth, task.truth_time, field, joined_truth_);
+  if (climatology != nullptr) {
+    climatology = &within_joint_mask(*climatology, *field.climatology, task.climatology_time, field,
+                                     joined_climatology_);
+  }
+  if (persisted != nullptr) {
+    persisted =
+        &within_joint_mask(*persisted, field.truth, *task.persistence_time, field, joined_persistence_);
+  }
+  ComparedFields fields{forecast_against(truth.view()), truth.view(),
+                        climatology != nullptr ? climatology->view() : LevelView{},
+                        persisted != nullptr ? persisted->view() : LevelView{}};
+
+  TaskResult result;
+  const bool hides_gaps = (members_.front().was_averaged() && forecast_gaps().missing > 0) ||
+                          (truth.was_averaged() && truth.gaps().missing > 0);
+  RegionalMeans::WholeMeans whole;
+  if (!hides_gaps || persisted != nullptr) whole = means.of_whole_fields(fields);
+  if (whole.forecast && !hides_gaps) {
+    result.forecast = std::move(*whole.forecast);
+  } else {
+    require_finite(truth, field.truth, task.truth_time);
+    if (climatology != nullptr) require_finite(*climatology, *field.climatology, task.climatology_time);
+    result = sum_round_gaps(fields, *task.forecast, field, truth);
+  }
+  if (members_.size() > 1) result.ensemble = means.of_ensemble(fields, cells_, members_.size());
+  if (map != nullptr) map->add(fields.forecast, fields.truth);
+
+  if (persisted != nullptr) {
+    fields.forecast = fields.baseline;
+    result.persistence = whole.baseline ? std::move(*whole.baseline) : means.of_valid_cells(fields);
+    if (!std::ranges::all_of(result.persistence, is_finite)) result.persistence.clear();
+  }
+  return result;
+}
+
+}  // namespace ensign

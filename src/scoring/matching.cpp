@@ -1,0 +1,169 @@
+#include "scoring/matching.hpp"
+
+#include <cmath>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "scoring/sums.hpp"
+
+namespace ensign {
+namespace {
+
+bool only_numbered(const Levels& levels) {
+  return levels.units.empty() && !levels.values.empty() && levels.values.front() <= 1;
+}
+
+bool on_same_level(const NamedField& a, const NamedField& b) {
+  if (!a.level || !b.level) return !a.level && !b.level;
+  if (a.level_units != b.level_units && !a.level_units.empty() && !b.level_units.empty()) {
+    const std::optional<Conversion> conversion = find_conversion(a.level_units, b.level_units);
+    return conversion && same_level((*conversion)(*a.level), *b.level);
+  }
+  // Levels with no unit may be pressures, unless they merely count from 0 or 1.
+  const bool comparable = a.level_units == b.level_units ||
+                          ((a.level_units.empty() || b.level_units.empty()) &&
+                           !only_numbered(a.variable->levels) && !only_numbered(b.variable->levels));
+  const bool both_count = a.level_units + b.level_units == "model level";
+  return (comparable || both_count) && same_level(*a.level, *b.level);
+}
+
+// Files often drop the coordinate of a variable's only level.
+bool may_be_same_level(const NamedField& a, const NamedField& b) {
+  const auto is_placed = [](const NamedField& field) {
+    return field.level && !only_numbered(field.variable->levels);
+  };
+  return a.variable->levels.count() == 1 && b.variable->levels.count() == 1 &&
+         !(is_placed(a) && is_placed(b));
+}
+
+template <class Fits>
+std::optional<NamedField> first_fit(const NamedField& field, const Dataset& other,
+                                    const std::vector<const Variable*>& variables, Fits fits) {
+  for (const Variable* variable : variables) {
+    for (const NamedField& candidate : fields_of(other, *variable)) {
+      if (fits(field, candidate)) return candidate;
+    }
+  }
+  return {};
+}
+
+std::optional<NamedField> best_fit(const NamedField& field, const Dataset& other,
+                                   const std::vector<const Variable*>& variables) {
+  if (auto exact = first_fit(field, other, variables, on_same_level)) return exact;
+  return first_fit(field, other, variables, may_be_same_level);
+}
+
+}  // namespace
+
+std::string NamedField::label() const {
+  if (!level || variable->levels.values.empty()) return variable->name;
+  return field_label({.key = {variable->name, level}, .level_units = level_units});
+}
+
+std::vector<NamedField> fields_of(const Dataset& dataset, const Variable& variable) {
+  const Quantity quantity = identify_quantity(variable.name, variable.standard_name).value_or(Quantity{});
+  NamedField field{.dataset = &dataset,
+                   .variable = &variable,
+                   .level = quantity.level,
+                   .level_units = quantity.level ? "hPa" : "",
+                   .quantity = quantity.name,
+                   .units = trimmed(variable.units).empty() ? quantity.usual_units : variable.units};
+  if (variable.levels.values.empty() || (quantity.level && variable.levels.count() == 1)) return {field};
+  std::vector<NamedField> fields;
+  field.level_units = variable.levels.units;
+  for (const double level : variable.levels.values) {
+    field.level = level;
+    field.level_index = fields.size();
+    fields.push_back(field);
+  }
+  return fields;
+}
+
+bool same_level(double a, double b) {
+  return std::abs(a - b) <= 1e-5 * std::abs(a);
+}
+
+std::map<std::string, MappedName> parse_map(const std::vector<std::string>& entries) {
+  std::map<std::string, MappedName> names;
+  for (const std::string& entry : entries) {
+    const std::vector<std::string> sides = split(entry, '=');
+    const std::vector<std::string> target = split(sides.size() == 2 ? sides[1] : "", '@');
+    const std::optional<double> level = target.size() == 2 ? parse_number(trimmed(target[1])) : std::nullopt;
+    if (sides.size() != 2 || trimmed(sides[0]).empty() || target.size() != (level ? 2 : 1) ||
+        trimmed(target[0]).empty()) {
+      reject("--map", fmt::format("'{}' is not a pair of names", entry),
+             "Write FORECAST=TRUTH or FORECAST=TRUTH@LEVEL, as in phi=z or mid=z@500");
+    }
+    if (!names.try_emplace(std::string(trimmed(sides[0])), MappedName{std::string(trimmed(target[0])), level})
+             .second) {
+      reject("--map", fmt::format("{} is mapped twice", sides[0]), "Keep one of them");
+    }
+  }
+  return names;
+}
+
+std::optional<NamedField> find_counterpart(const NamedField& field, const Dataset& other) {
+  std::vector<const Variable*> variables;
+  for (const std::string& name : {field.variable->name, field.variable->name + "_mean"}) {
+    if (const Variable* variable = other.find(name)) variables.push_back(variable);
+  }
+  for (const Variable& variable : other.variables) {
+    const std::optional<Quantity> quantity = identify_quantity(variable.name, variable.standard_name);
+    const bool alike = quantity ? quantity->name == field.quantity
+                                : lowercase(variable.name) == lowercase(field.variable->name);
+    if (alike) variables.push_back(&variable);
+  }
+  return best_fit(field, other, variables);
+}
+
+std::optional<NamedField> find_level(const NamedField& field, const Dataset& other,
+                                     const Variable& variable) {
+  return best_fit(field, other, {&variable});
+}
+
+void share_knowledge(NamedField& first, NamedField& second) {
+  for (auto [own, other] : {std::pair(&first, &second), std::pair(&second, &first)}) {
+    if (own->quantity.empty()) own->quantity = other->quantity;
+    if (own->level || other->level_units != "hPa") continue;
+    own->level = other->level;
+    own->level_units = other->level_units;
+  }
+  // With no label on either side there is none to report or to contradict.
+  if (trimmed(first.variable->units).empty() && trimmed(second.variable->units).empty()) {
+    first.units = second.units = "";
+  }
+}
+
+std::optional<Conversion> reconcile(const NamedField& field, const NamedField& truth, const std::string& role,
+                                    std::vector<std::string>& notes) {
+  const std::string& name = field.variable->name;
+  const bool labelled = !trimmed(field.variable->units).empty();
+  const bool truth_labelled = !trimmed(truth.variable->units).empty();
+  std::optional<Conversion> conversion = Conversion{};
+  if (!field.units.empty() && !truth.units.empty()) {
+    conversion =
+        find_conversion(field.units, truth.units, truth.quantity.empty() ? field.quantity : truth.quantity);
+  }
+  if (!conversion) return {};
+
+  const bool level_guessed = !on_same_level(field, truth);
+  if (level_guessed || field.variable->levels.values.empty() != truth.variable->levels.values.empty()) {
+    add_once(notes,
+             fmt::format("The {}'s {} is taken for the truth's {}.", role, field.label(), truth.label()));
+  } else if (name != truth.variable->name) {
+    add_once(notes,
+             fmt::format("The {}'s {} is taken for the truth's {}.", role, name, truth.variable->name));
+  }
+  if (labelled != truth_labelled) {
+    const NamedField& bare = labelled ? truth : field;
+    const std::string& assumed = !bare.units.empty() ? bare.units : labelled ? field.units : truth.units;
+    add_once(notes, fmt::format("The {}'s {} has no units, and is taken to be in {}.",
+                                labelled ? "truth" : role, bare.variable->name, assumed));
+  }
+  if (!conversion->words.empty()) {
+    add_once(notes, fmt::format("The {}'s {} is converted {}.", role, name, conversion->words));
+  }
+  return conversion;
+}
+
+}  // namespace ensign

@@ -1,0 +1,250 @@
+#include "scoring/selection.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "scoring/campaign.hpp"
+
+namespace ensign {
+namespace {
+
+std::vector<std::string> variable_names(const Dataset& dataset) {
+  std::vector<std::string> names;
+  names.reserve(dataset.variables.size());
+  for (const Variable& variable : dataset.variables) names.push_back(variable.name);
+  return names;
+}
+
+std::vector<std::string> field_names(const Dataset& dataset) {
+  std::vector<std::string> names;
+  for (const Variable& variable : dataset.variables) {
+    for (const NamedField& field : fields_of(dataset, variable)) names.push_back(field.label());
+  }
+  return names;
+}
+
+bool goes_by(const std::string& pattern, const NamedField& field) {
+  return matches(pattern, field.variable->name) || pattern == field.quantity;
+}
+
+class FieldSelector {
+ public:
+  FieldSelector(const ScoringInputs& inputs, const ScoringSetup& setup)
+      : inputs_(inputs), setup_(setup), mapped_(parse_map(setup.map)) {}
+
+  void add(const ForecastFiles& files, std::vector<std::string>& notes) {
+    const Dataset& dataset = files.dataset;
+    const bool has_times = std::ranges::any_of(dataset.variables, &Variable::has_time);
+    std::vector<std::string> unmatched;
+    for (const Variable& variable : dataset.variables) {
+      if (variable.grid->kind == GridKind::none || (has_times && !variable.has_time)) continue;
+      for (NamedField& field : fields_of(dataset, variable)) {
+        if (!add_field(files, field, notes) && is_wanted(field, field)) unmatched.push_back(field.label());
+      }
+    }
+    if (!unmatched.empty()) {
+      add_once(notes, fmt::format("Not scored, for want of a truth: {}.", listed(unmatched)));
+    }
+    check_requests(files, unmatched);
+  }
+
+  std::vector<MatchedField> finish() {
+    for (const auto& entry : mapped_) {
+      const auto has_it = [&](const ForecastFiles& files) {
+        return files.dataset.find(entry.first) != nullptr;
+      };
+      if (std::ranges::any_of(inputs_.forecasts, has_it)) continue;
+      const Dataset& dataset = inputs_.forecasts.front().dataset;
+      reject(dataset.name, fmt::format("it has no {}, which --map FORECAST=TRUTH names", entry.first),
+             suggest(entry.first, variable_names(dataset)));
+    }
+    std::vector<MatchedField> fields;
+    for (auto& entry : matched_) fields.push_back(std::move(entry.second));
+    return fields;
+  }
+
+ private:
+  [[nodiscard]] bool is_wanted(const NamedField& field, const NamedField& truth) const {
+    const auto named = [&](const std::string& pattern) {
+      return goes_by(pattern, field) || goes_by(pattern, truth);
+    };
+    const std::optional<double> level = truth.level ? truth.level : field.level;
+    const bool is_surface = !level || (truth.variable->levels.count() == 1 && truth.level_units == "m");
+    return (setup_.variables.empty() || std::ranges::any_of(setup_.variables, named)) &&
+           (setup_.levels.empty() || is_surface ||
+            std::ranges::any_of(setup_.levels, [&](double wanted) { return same_level(wanted, *level); }));
+  }
+
+  [[nodiscard]] std::optional<NamedField> truth_of(NamedField& field) const {
+    const auto entry = mapped_.find(field.variable->name);
+    if (entry == mapped_.end()) return find_counterpart(field, inputs_.truth);
+    const Variable* variable = inputs_.truth.find(entry->second.name);
+    if (variable == nullptr) {
+      reject(inputs_.truth.name,
+             fmt::format("it has no {}, which --map FORECAST=TRUTH names", entry->second.name),
+             suggest(entry->second.name, variable_names(inputs_.truth)));
+    }
+    if (entry->second.level && field.variable->levels.count() == 1) {
+      field.level = entry->second.level;
+      field.level_units = variable->levels.values.empty() ? "hPa" : variable->levels.units;
+    }
+    std::optional<NamedField> truth = find_level(field, inputs_.truth, *variable);
+    if (truth && trimmed(field.variable->units).empty()) field.units = truth->units;
+    return truth;
+  }
+
+  // A name that the user mapped comes before the truth's own, and that before a guess.
+  [[nodiscard]] int claim(const NamedField& field, const NamedField& truth) const {
+    return mapped_.contains(field.variable->name) ? 2 : field.variable->name == truth.variable->name ? 1 : 0;
+  }
+
+  bool add_field(const ForecastFiles& files, NamedField& field, std::vector<std::string>& notes) {
+    std::optional<NamedField> truth = truth_of(field);
+    if (!truth || (field.variable->has_time && !truth->variable->has_time && has_timed_truth())) return false;
+    if (!is_wanted(field, *truth)) return true;
+    const int own_claim = claim(field, *truth);
+    if (own_claim == 2 && !field.units.empty() &&
+        !(is_known_unit(field.units) && is_known_unit(truth->units))) {
+      field.units = truth->units;
+    }
+    const std::optional<Conversion> conversion = reconcile(field, *truth, "forecast", notes);
+    if (!conversion && own_claim == 0) return false;
+    if (!conversion) {
+      reject(files.dataset.name,
+             fmt::format("its {} is in '{}', which cannot be converted to the truth's '{}'",
+                         field.variable->name, field.units, truth->units),
+             "Correct the label, pair it with another variable by --map, or leave it out of --variables");
+    }
+    share_knowledge(field, *truth);
+    MatchedField& match =
+        matched_.try_emplace({truth->variable, truth->level_index}, MatchedField{*truth}).first->second;
+    if (match.forecasts.empty() || match.forecasts.back().files != &files) {
+      match.forecasts.push_back({&files, field, *conversion});
+      return true;
+    }
+    ForecastField& rival = match.forecasts.back();
+    const bool wins = own_claim > claim(rival.named, *truth);
+    add_once(notes, fmt::format("The forecast's {} is not scored, since its {} is the same field.",
+                                (wins ? rival.named : field).variable->name,
+                                (wins ? field : rival.named).variable->name));
+    if (wins) rival = {&files, field, *conversion};
+    return true;
+  }
+
+  [[nodiscard]] bool has_timed_truth() const {
+    return std::ranges::any_of(inputs_.truth.variables, &Variable::has_time);
+  }
+
+  void check_requests(const ForecastFiles& files, const std::vector<std::string>& unmatched) const {
+    std::vector<std::pair<const NamedField*, const NamedField*>> pairs;
+    for (const auto& entry : matched_) {
+      const ForecastField& last = entry.second.forecasts.back();
+      if (last.files == &files) pairs.emplace_back(&last.named, &entry.second.truth);
+    }
+    for (const std::string& pattern : setup_.variables) {
+      const auto fits = [&](auto pair) {
+        return goes_by(pattern, *pair.first) || goes_by(pattern, *pair.second);
+      };
+      if (std::ranges::any_of(pairs, fits)) continue;
+      blame(files, "the variable " + pattern + (setup_.levels.empty() ? "" : " on the chosen levels"),
+            [&](const NamedField& field) { return goes_by(pattern, field) && is_wanted(field, field); });
+    }
+    for (const double level : setup_.levels) {
+      const auto is_on_it = [&](const NamedField& field) {
+        return field.level && same_level(level, *field.level);
+      };
+      if (std::ranges::any_of(pairs,
+                              [&](auto pair) { return is_on_it(*pair.first) || is_on_it(*pair.second); }))
+        continue;
+      blame(files, fmt::format("the level {:g}", level), is_on_it);
+    }
+    if (!pairs.empty()) return;
+    blaming_forecast(files.set, [&] {
+      reject(
+          files.dataset.name,
+          fmt::format("none of its fields ({}) matches one of the truth {} ({}) in name and level",
+                      listed(unmatched), inputs_.truth.name, listed(field_names(inputs_.truth))),
+          "Pair them with --map FORECAST=TRUTH[@LEVEL], and compare levels and units with `ensign inspect`");
+    });
+  }
+
+  // Rejects a request that no pair of fields meets, naming the side that lacks it.
+  template <class Fits>
+  void blame(const ForecastFiles& files, const std::string& request, Fits fits) const {
+    const auto has_it = [&](const Dataset& dataset) {
+      return std::ranges::any_of(dataset.variables, [&](const Variable& variable) {
+        return std::ranges::any_of(fields_of(dataset, variable), fits);
+      });
+    };
+    const auto complain = [&](const Dataset& dataset) {
+      reject(dataset.name,
+             fmt::format("it has nothing to score for {}; its variables are {}", request,
+                         listed(variable_names(dataset))),
+             "See its levels and units with `ensign inspect`, and pair other names with --map");
+    };
+    if (!has_it(inputs_.truth)) complain(inputs_.truth);
+    blaming_forecast(files.set, [&] { complain(files.dataset); });
+  }
+
+  const ScoringInputs& inputs_;
+  const ScoringSetup& setup_;
+  std::map<std::string, MappedName> mapped_;
+  std::map<std::pair<const Variable*, std::size_t>, MatchedField> matched_;
+};
+
+std::size_t index_of_member(const NamedField& field, double number) {
+  const std::vector<int>& members = field.variable->members;
+  const auto found = std::ranges::find(members, number);
+  if (found != members.end()) return found - members.begin();
+  reject(field.dataset->name, fmt::format("{} has no member {:g}", field.variable->name, number),
+         members.empty() ? "It is not an ensemble: leave the option out"
+                         : fmt::format("Its members are numbered {} to {}", std::ranges::min(members),
+                                       std::ranges::max(members)));
+}
+
+}  // namespace
+
+std::vector<MatchedField> select_fields(const ScoringInputs& inputs, const ScoringSetup& setup,
+                                        std::vector<SetRecord>& records) {
+  FieldSelector selector(inputs, setup);
+  for (const ForecastFiles& files : inputs.forecasts) selector.add(files, records[files.set].notes);
+  return selector.finish();
+}
+
+std::size_t select_truth_member(const NamedField& truth, const ScoringSetup& setup) {
+  if (setup.truth_member) return index_of_member(truth, *setup.truth_member);
+  if (truth.variable->members.size() < 2) return 0;
+  reject(truth.dataset->name, fmt::format("the truth is an ensemble of {}", truth.variable->members.size()),
+         "Choose one member with --truth-member N");
+}
+
+std::vector<std::size_t> select_members(const NamedField& forecast, const NamedField& truth,
+                                        const ScoringSetup& setup, std::vector<std::string>& notes) {
+  std::set<std::size_t> chosen;
+  if (trimmed(setup.members).empty() || setup.members == "all") {
+    for (std::size_t at = 0; at < std::max<std::size_t>(forecast.variable->members.size(), 1); ++at)
+      chosen.insert(at);
+    if (setup.truth_member && chosen.size() > 1 && forecast.dataset->files == truth.dataset->files) {
+      chosen.erase(index_of_member(forecast, *setup.truth_member));
+      add_once(notes,
+               fmt::format("Member {} is the truth, and is left out of the ensemble.", *setup.truth_member));
+    }
+    return {chosen.begin(), chosen.end()};
+  }
+  for (const std::string& range : split(setup.members, ',')) {
+    const std::vector<std::string> ends = split(range, '-');
+    const double first = ends.empty() ? NAN : parse_number(trimmed(ends.front())).value_or(NAN);
+    const double last = ends.empty() ? NAN : parse_number(trimmed(ends.back())).value_or(NAN);
+    if (ends.size() > 2 || !(first <= last)) {
+      reject("--members", fmt::format("'{}' is not a list of members", setup.members),
+             "Write it as 1-9 or 1,3,5-8");
+    }
+    for (int step = 0; first + step <= last; ++step) chosen.insert(index_of_member(forecast, first + step));
+  }
+  return {chosen.begin(), chosen.end()};
+}
+
+}  // namespace ensign

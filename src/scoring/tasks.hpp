@@ -1,0 +1,39 @@
+#pragma once
+
+#include <vector>
+
+#include "compute/gpu.hpp"
+#include "scoring/plan.hpp"
+
+namespace ensign {
+
+/// What a task met besides numbers.
+struct TaskFindings {
+  FieldGaps forecast;
+  bool holes = false;  // the forecast is missing where the truth has values
+  bool climatology_holes = false;
+  bool overflow = false;
+  bool masks_apart = false;     // truth and forecast were each averaged over their own valid cells
+  double truth_missing = 0;     // as a share of its cells
+  double climatology_loss = 0;  // the largest share of a region that only the climatology's holes cost
+};
+
+/// The sums are by region; those that the task has no use for are empty.
+struct TaskResult {
+  TaskFindings findings;
+  std::vector<ErrorMoments> forecast;
+  std::vector<ErrorMoments> persistence;
+  std::vector<EnsembleMoments> ensemble;
+
+  void serialize(auto& archive) { archive(findings, forecast, persistence, ensemble); }
+};
+
+struct TaskResults {
+  std::vector<TaskResult> by_task;
+  std::vector<std::vector<ErrorMap>> maps;  // by set
+};
+
+/// Reads and sums every field, in threads and on all ranks.
+TaskResults run_tasks(const ScorePlan& plan, DeviceChoice device, const Comm& comm);
+
+}  // namespace ensign

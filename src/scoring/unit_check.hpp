@@ -1,0 +1,11 @@
+#pragma once
+
+#include "data/level_view.hpp"
+#include "scoring/matching.hpp"
+
+namespace ensign {
+
+/// Rejects values that are impossible in the field's units and right in other common ones.
+void check_unit_label(const NamedField& field, LevelView values);
+
+}  // namespace ensign

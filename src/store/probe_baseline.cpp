@@ -1,0 +1,68 @@
+#include "store/probe_baseline.hpp"
+
+#include "core/error.hpp"
+#include "system/files.hpp"
+
+namespace ensign {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr const char* baseline_format = "ensign-probe-baseline";
+constexpr int baseline_version = 1;
+
+[[noreturn]] void reject_baseline(const std::filesystem::path& path, const std::string& cause) {
+  reject(path.string(), cause, "Give a file that 'ensign probe --save' wrote");
+}
+
+std::vector<TypicalReading> parse_baseline(const std::filesystem::path& path, const Json& json) {
+  if (!json.is_object() || json.value("format", "") != baseline_format)
+    reject_baseline(path, "it is not a baseline of probe");
+  if (json.at("version") != baseline_version) {
+    reject(path.string(),
+           fmt::format("its format has version {}, and this ensign reads {}", json.at("version").dump(),
+                       baseline_version),
+           "Use the ensign that wrote it, or save a new baseline");
+  }
+  std::vector<TypicalReading> all;
+  for (const Json& entry : json.at("measurements")) {
+    const ReadingKind kind{entry.at("part"), entry.at("hardware"), entry.at("quantity"),
+                           entry.value("bytes", std::size_t{0})};
+    const double value = entry.at("value");
+    if (value <= 0 || entry.at("units") != kind.units()) {
+      reject_baseline(path, fmt::format("its {} is not a positive number of {}", kind.label(), kind.units()));
+    }
+    if (find_typical(all, kind) != nullptr)
+      reject_baseline(path, fmt::format("it has the {} twice", kind.label()));
+    all.push_back({kind, value});
+  }
+  if (all.empty()) reject_baseline(path, "it holds no measurement");
+  return all;
+}
+
+}  // namespace
+
+Json reading_json(const ReadingKind& kind, double value) {
+  Json json{{"part", kind.part}, {"hardware", kind.hardware}, {"quantity", kind.quantity}};
+  if (kind.is_link()) json["bytes"] = kind.bytes;
+  json["value"] = value;
+  json["units"] = kind.units();
+  return json;
+}
+
+void write_probe_baseline(const std::filesystem::path& path, const std::vector<TypicalReading>& typical) {
+  Json json{{"format", baseline_format}, {"version", baseline_version}};
+  for (const TypicalReading& reading : typical)
+    json["measurements"].push_back(reading_json(reading.kind, reading.median));
+  write_file(path, json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+}
+
+std::vector<TypicalReading> read_probe_baseline(const std::filesystem::path& path) {
+  try {
+    return parse_baseline(path, Json::parse(read_text(path)));
+  } catch (const Json::exception& error) {
+    reject_baseline(path, fmt::format("it is damaged ({})", error.what()));
+  }
+}
+
+}  // namespace ensign

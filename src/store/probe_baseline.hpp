@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <vector>
+
+#include "speed/slowness.hpp"
+
+namespace ensign {
+
+/// `part`, `hardware`, `quantity`, for a link `bytes`, and `value` with its `units`.
+nlohmann::ordered_json reading_json(const ReadingKind& kind, double value);
+
+/// Only the kinds and medians are stored.
+void write_probe_baseline(const std::filesystem::path& path, const std::vector<TypicalReading>& typical);
+std::vector<TypicalReading> read_probe_baseline(const std::filesystem::path& path);
+
+}  // namespace ensign

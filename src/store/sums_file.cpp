@@ -1,0 +1,302 @@
+#include "store/sums_file.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+#include <functional>
+#include <span>
+
+#include "core/error.hpp"
+#include "io/netcdf_file.hpp"
+
+// A ragged array in CF's sense: the records of a series follow each other, one for each start.
+namespace ensign {
+namespace {
+
+constexpr int sums_version = 1;
+constexpr const char* sums_format = "score sums";
+constexpr std::size_t most_stored_values = std::size_t(1) << 31U;
+
+struct MomentColumn {
+  const char* name;
+  double ErrorMoments::*member;
+  bool is_square = false;  // and so never negative
+};
+constexpr MomentColumn moment_columns[] = {
+    {"coverage", &ErrorMoments::coverage},
+    {"error", &ErrorMoments::error},
+    {"absolute_error", &ErrorMoments::absolute_error},
+    {"squared_error", &ErrorMoments::squared_error, true},
+    {"truth_anomaly", &ErrorMoments::truth_anomaly},
+    {"absolute_truth_anomaly", &ErrorMoments::absolute_truth_anomaly},
+    {"squared_truth_anomaly", &ErrorMoments::squared_truth_anomaly, true},
+    {"squared_forecast_anomaly", &ErrorMoments::squared_forecast_anomaly, true},
+    {"anomaly_product", &ErrorMoments::anomaly_product}};
+
+// Written as yyyymmddhhmmss, which holds in every calendar.
+std::int64_t as_digits(const DateTime& time) {
+  std::int64_t digits = time.year;
+  for (const int part : {time.month, time.day, time.hour, time.minute, time.second})
+    digits = digits * 100 + part;
+  return digits;
+}
+
+DateTime from_digits(std::int64_t digits) {
+  DateTime time;
+  for (int* part : {&time.second, &time.minute, &time.hour, &time.day, &time.month}) {
+    *part = static_cast<int>((digits % 100 + 100) % 100);
+    digits = (digits - *part) / 100;
+  }
+  time.year = static_cast<int>(digits);
+  return time;
+}
+
+template <class Value, class Items, class Get>
+NetcdfVariable write_column(const NetcdfGroup& group, const std::string& name, const std::string& dimension,
+                            const Items& items, Get get) {
+  std::vector<Value> values;
+  values.reserve(items.size());
+  for (const auto& item : items) values.push_back(static_cast<Value>(get(item)));
+  if constexpr (std::is_arithmetic_v<Value>) {
+    NetcdfVariable variable = group.add_variable(name, netcdf_type<Value>(), {dimension});
+    if (values.size() > 1000) variable.compress();
+    variable.write(values);
+    return variable;
+  } else {
+    NetcdfVariable variable = group.add_variable(name, NetcdfType::string, {dimension});
+    variable.write_strings(values);
+    return variable;
+  }
+}
+
+void write_series(const NetcdfGroup& group, const std::vector<Series>& all) {
+  group.add_dimension("series", all.size());
+  write_column<std::string>(group, "variable", "series", all, [](const Series& s) { return s.key.variable; });
+  write_column<double>(group, "level", "series", all,
+                       [](const Series& s) { return s.key.level.value_or(NAN); });
+  write_column<std::int64_t>(group, "lead_seconds", "series", all,
+                             [](const Series& s) { return s.key.lead.count(); });
+  write_column<std::string>(group, "region", "series", all, [](const Series& s) { return s.key.region; });
+  write_column<std::string>(group, "region_box", "series", all, std::mem_fn(&Series::region_box));
+  write_column<std::string>(group, "units", "series", all, std::mem_fn(&Series::units));
+  write_column<std::string>(group, "level_units", "series", all, std::mem_fn(&Series::level_units));
+  write_column<std::string>(group, "grid", "series", all, std::mem_fn(&Series::grid));
+  write_column<std::int8_t>(group, "has_climatology", "series", all, std::mem_fn(&Series::has_climatology));
+  write_column<std::int8_t>(group, "is_vector", "series", all, std::mem_fn(&Series::is_vector));
+  write_column<std::int64_t>(group, "starts", "series", all, [](const Series& s) {
+    return s.starts.size();
+  }).set("sample_dimension", std::string("record"));
+}
+
+void write_records(const NetcdfGroup& group, const std::vector<const StartSums*>& records) {
+  group.add_dimension("record", records.size());
+  write_column<std::int64_t>(group, "start", "record", records, [](auto* sums) {
+    return as_digits(sums->start);
+  }).set("long_name", std::string("start of the forecast as yyyymmddhhmmss"));
+  for (const auto& column : moment_columns) {
+    write_column<double>(group, column.name, "record", records,
+                         [&](auto* sums) { return sums->forecast.*column.member; });
+    write_column<double>(
+        group, std::string("persistence_") + column.name, "record", records,
+        [&](auto* sums) { return sums->persistence.value_or(ErrorMoments{}).*column.member; });
+  }
+  std::vector<EnsembleMoments> ensembles;
+  std::vector<double> ranks;
+  for (const StartSums* sums : records) {
+    const EnsembleMoments& own = ensembles.emplace_back(sums->ensemble);
+    ranks.insert(ranks.end(), own.ranks.begin(), own.ranks.end());
+  }
+  if (ranks.empty()) return;
+  write_column<double>(group, "crps", "record", ensembles, std::mem_fn(&EnsembleMoments::crps));
+  write_column<double>(group, "variance", "record", ensembles, std::mem_fn(&EnsembleMoments::variance));
+  write_column<std::int64_t>(group, "ranks", "record", ensembles, [](const auto& own) {
+    return own.ranks.size();
+  }).set("sample_dimension", std::string("rank"));
+  group.add_dimension("rank", ranks.size());
+  write_column<double>(group, "rank_share", "rank", ranks, std::identity());
+}
+
+void write_group(const NetcdfGroup& group, const Scores& scores) {
+  ensure(!scores.series.empty(), "there are sums to store");
+  group.set("ensign_format", std::string(sums_format));
+  group.set("format_version", sums_version);
+  group.set("convention", convention_name(scores.convention));
+  group.set("truth", scores.truth);
+  group.set("climatology", scores.climatology);
+  group.set("holes_allowed", static_cast<int>(scores.holes_allowed));
+  group.set("missing_valid_times", static_cast<std::int64_t>(scores.missing_valid_times));
+  if (!scores.notes.empty()) {
+    group.add_dimension("note", scores.notes.size());
+    write_column<std::string>(group, "notes", "note", scores.notes, std::identity());
+  }
+  write_series(group, scores.series);
+  std::vector<const StartSums*> records;
+  for (const Series& series : scores.series) {
+    for (const StartSums& sums : series.starts) records.push_back(&sums);
+  }
+  write_records(group, records);
+}
+
+class SumsReader {
+ public:
+  SumsReader(NetcdfGroup group, std::string name) : group_(std::move(group)), name_(std::move(name)) {}
+
+  [[nodiscard]] Scores read() const {
+    const double version = group_.number("format_version").value_or(0);
+    if (version != sums_version) {
+      reject(
+          name_,
+          fmt::format("its sums have format version {:g}, and this ensign reads {}", version, sums_version),
+          "Use the ensign that wrote it, or a newer one");
+    }
+    Scores scores{.convention = parse_convention(group_.text("convention").value_or("none")),
+                  .truth = group_.text("truth").value_or(""),
+                  .climatology = group_.text("climatology").value_or(""),
+                  .holes_allowed = group_.number("holes_allowed").value_or(0) != 0,
+                  .series = read_series(read_records())};
+    const double missing = group_.number("missing_valid_times").value_or(0);
+    require(missing >= 0 && missing < 1e15, "a count is out of range");
+    scores.missing_valid_times = static_cast<std::size_t>(missing);
+    if (group_.has_variable("notes")) scores.notes = column<std::string>("notes", "note");
+    return scores;
+  }
+
+ private:
+  void require(bool holds, const std::string& otherwise) const {
+    if (!holds)
+      reject(name_, "its sums are damaged: " + otherwise, "Restore the file, or score the forecasts again");
+  }
+
+  template <class Value>
+  [[nodiscard]] std::vector<Value> column(const std::string& name, const std::string& dimension) const {
+    require(group_.has_variable(name), name + " is missing");
+    const NetcdfVariable variable = group_.variable(name);
+    require(variable.dimensions() == std::vector{dimension} && variable.shape()[0] < most_stored_values &&
+                (variable.type() == NetcdfType::string) != std::is_arithmetic_v<Value>,
+            name + " has the wrong shape or type");
+    if constexpr (std::is_arithmetic_v<Value>) {
+      return variable.read<Value>();
+    } else {
+      return variable.read_strings();
+    }
+  }
+
+  [[nodiscard]] std::vector<double> finite_column(const std::string& name, const std::string& dimension,
+                                                  bool is_square = false) const {
+    std::vector<double> values = column<double>(name, dimension);
+    require(std::ranges::all_of(
+                values, [&](double value) { return std::isfinite(value) && (!is_square || value >= 0); }),
+            name + " holds an impossible value");
+    return values;
+  }
+
+  [[nodiscard]] std::vector<StartSums> read_records() const {
+    std::vector<StartSums> records;
+    for (const std::int64_t digits : column<std::int64_t>("start", "record"))
+      records.push_back({from_digits(digits)});
+    std::vector<ErrorMoments> persistence(records.size());
+    for (const auto& [name, member, is_square] : moment_columns) {
+      const std::vector<double> own = finite_column(name, "record", is_square);
+      const std::vector<double> baseline =
+          finite_column(std::string("persistence_") + name, "record", is_square);
+      for (std::size_t at = 0; at < records.size(); ++at) {
+        records[at].forecast.*member = own[at];
+        persistence[at].*member = baseline[at];
+      }
+    }
+    for (std::size_t at = 0; at < records.size(); ++at) {
+      if (persistence[at].coverage > 0) records[at].persistence = persistence[at];
+    }
+    if (group_.has_variable("ranks")) read_ensembles(records);
+    return records;
+  }
+
+  // The next `count` of a ragged array.
+  template <class Item>
+  std::vector<Item> take(std::span<const Item>& rest, std::int64_t count) const {
+    require(count >= 0 && std::size_t(count) <= rest.size(), "its counts exceed its records");
+    const std::span<const Item> taken = rest.first(count);
+    rest = rest.subspan(count);
+    return {taken.begin(), taken.end()};
+  }
+
+  void read_ensembles(std::vector<StartSums>& records) const {
+    const auto crps = finite_column("crps", "record");
+    const auto variance = finite_column("variance", "record");
+    const auto counts = column<std::int64_t>("ranks", "record");
+    const auto shares = finite_column("rank_share", "rank");
+    std::span<const double> rest(shares);
+    for (std::size_t at = 0; at < records.size(); ++at) {
+      if (counts[at] != 0)
+        records[at].ensemble = EnsembleMoments{crps[at], variance[at], take(rest, counts[at])};
+    }
+  }
+
+  [[nodiscard]] std::vector<Series> read_series(const std::vector<StartSums>& records) const {
+    const auto variables = column<std::string>("variable", "series");
+    const auto levels = column<double>("level", "series");
+    const auto leads = column<std::int64_t>("lead_seconds", "series");
+    const auto regions = column<std::string>("region", "series");
+    const auto boxes = column<std::string>("region_box", "series");
+    const auto units = column<std::string>("units", "series");
+    const auto level_units = column<std::string>("level_units", "series");
+    const auto grids = column<std::string>("grid", "series");
+    const auto has_climatology = column<int>("has_climatology", "series");
+    const auto is_vector = column<int>("is_vector", "series");
+    const auto counts = column<std::int64_t>("starts", "series");
+    std::span<const StartSums> rest(records);
+    std::vector<Series> all;
+    for (std::size_t at = 0; at < variables.size(); ++at) {
+      const auto level = std::isnan(levels[at]) ? std::nullopt : std::optional(levels[at]);
+      all.push_back({{variables[at], level, Duration(leads[at]), regions[at]},
+                     units[at],
+                     level_units[at],
+                     grids[at],
+                     has_climatology[at] != 0,
+                     is_vector[at] != 0,
+                     take(rest, counts[at]),
+                     boxes[at]});
+      const std::vector<StartSums>& starts = all.back().starts;
+      require(!starts.empty() &&
+                  std::ranges::adjacent_find(starts, std::greater_equal(), &StartSums::start) == starts.end(),
+              "the starts of a series are not in order");
+    }
+    require(rest.empty() && !all.empty(), "its records belong to no series");
+    return all;
+  }
+
+  NetcdfGroup group_;
+  std::string name_;
+};
+
+bool is_hdf5_file(const std::filesystem::path& path) {
+  std::error_code unreadable;
+  std::string signature(4, ' ');
+  if (std::filesystem::is_regular_file(path, unreadable))
+    std::ifstream(path, std::ios::binary).read(signature.data(), 4);
+  return signature == "\x89HDF";
+}
+
+}  // namespace
+
+void write_sums(const std::filesystem::path& path, const Scores& scores) {
+  const NetcdfFile file = NetcdfFile::create(path);
+  write_group(file, scores);
+  file.close();
+}
+
+void append_sums(const std::filesystem::path& path, const Scores& scores) {
+  const NetcdfFile file = NetcdfFile::modify(path);
+  write_group(file.add_group("scores"), scores);
+  file.close();
+}
+
+std::optional<Scores> read_sums(const std::filesystem::path& path) {
+  if (!is_hdf5_file(path)) return {};
+  const NetcdfFile file = NetcdfFile::open(path);
+  const NetcdfGroup group = file.group("scores").value_or(file);
+  if (group.text("ensign_format") != sums_format) return {};
+  return SumsReader(group, path.string()).read();
+}
+
+}  // namespace ensign

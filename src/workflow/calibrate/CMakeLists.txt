@@ -1,4 +1,0 @@
-ensign_part(jobs SOURCES
-  advice.cpp
-  calibrate.cpp
-  describe.cpp)

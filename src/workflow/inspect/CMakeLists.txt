@@ -1,2 +1,0 @@
-ensign_part(jobs SOURCES describe.cpp)
-ensign_part(fields SOURCES inspect.cpp)

@@ -1,1 +1,0 @@
-ensign_part(jobs SOURCES perturb.cpp)

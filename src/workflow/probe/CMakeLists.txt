@@ -1,4 +1,0 @@
-ensign_part(jobs SOURCES
-  baseline.cpp
-  describe.cpp
-  probe.cpp)

@@ -1,1 +1,0 @@
-ensign_tests(parts SOURCES reduce_test.cpp)

@@ -1,1 +1,0 @@
-ensign_tests(jobs SOURCES probe_test.cpp)

@@ -1,1 +1,0 @@
-ensign_tests(jobs SOURCES compare_test.cpp)

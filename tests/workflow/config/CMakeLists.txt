@@ -1,1 +1,0 @@
-ensign_tests(jobs SOURCES config_test.cpp init_test.cpp)

@@ -1,1 +1,0 @@
-ensign_tests(jobs SOURCES project_test.cpp run_times_test.cpp)
