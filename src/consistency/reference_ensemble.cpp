@@ -10,7 +10,9 @@ namespace ensign {
 ReferenceEnsemble::ReferenceEnsemble(const std::vector<RecordedRun>& members, const FeatureSetup& setup) {
   Selection selection = selection_for(setup);
   selection.checksums = selection.sketches = true;
-  Reference reference{.name = "the reference", .filter = selection.filter};
+  Reference reference;
+  reference.name = "the reference";
+  reference.filter = selection.filter;
   for (const RecordedRun& member : members) reference.add_member(reduce(member, selection));
   reference.close();
   reference.record("recorded from " + counted(members.size(), "member"));

@@ -73,7 +73,9 @@ Report summarize(const SummarizeOptions& options, const Comm& comm) {
   const FeatureSetup setup = with_exclude_lists(options.features);
   Selection selection = selection_for(setup);
   selection.sketches = true;
-  Reference reference{.name = options.output.string(), .filter = selection.filter};
+  Reference reference;
+  reference.name = options.output.string();
+  reference.filter = selection.filter;
   reduce_runs(comm, paths, {.grid_file = setup.grid_file}, selection,
               [&](const Reduction& member) { reference.add_member(member); });
   // A PyCECT file comes whole, whatever was asked for.
