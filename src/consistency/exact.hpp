@@ -17,7 +17,9 @@ struct ExactOptions {
   std::uint64_t seed = 1;
   /// By column, the least that its sigma counts as: one ulp of the stored type. Empty for no floor.
   std::vector<double> sigma_floor;
-  bool explain = true;  // false leaves `features` and `components` empty, which is quicker
+  /// By column, the variable that it comes from. Empty where all come from one.
+std::vector<std::size_t> fields;
+bool explain = true;  // false leaves `features` and `components` empty, which is quicker
 };
 
 enum class ExactCheck {

@@ -17,8 +17,11 @@ struct JudgingOptions {
   std::optional<SubsetPlan> subsets;
 };
 
+/// What every judgement starts from: the counts, the coverage, the notes and any invalid values.
+Judgement opening_judgement(const Reference& reference, const Candidate& candidate, const Rule& rule);
+
 /// Judges candidates against one reference by one rule. Under every rule, invalid values fail. Under a
-/// statistical one, the features that don't respond to the perturbation are held to their rounding bounds.
+/// statistical one, the features that don't respond to the perturbation are held to their rounding bounds, and a digest's fields to the members' distances.
 class Judge {
  public:
   /// Rejects a reference that the rule cannot use.
@@ -44,7 +47,8 @@ class Judge {
   RuleSetup setup_;
   const Rule& rule_;
   std::vector<FeatureSpread> spreads_;
-  RespondingFeatures responding_;
+  std::vector<SlabSpread> slab_spreads_;
+RespondingFeatures responding_;
   std::unique_ptr<StatisticalRule> statistic_;
   std::vector<std::size_t> held_;  // the features that are held to a rounding bound
   std::vector<LeftOut> left_out_;

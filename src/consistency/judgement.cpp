@@ -1,4 +1,5 @@
 #include "consistency/judgement.hpp"
+#include "consistency/rules.hpp"
 
 #include <algorithm>
 #include <array>
@@ -11,6 +12,10 @@ bool Judgement::raised(Alarm alarm) const {
   return std::find(alarms.begin(), alarms.end(), alarm) != alarms.end();
 }
 
+std::string rule_name(const Judgement& judgement) {
+return std::string(judgement.twin ? twin_rule : judgement.rule->name);
+}
+
 std::string finding_name(Finding finding) {
   return std::array{"identical", "consistent", "within-yardstick", "inconsistent"}.at(
       static_cast<std::size_t>(finding));
@@ -18,7 +23,7 @@ std::string finding_name(Finding finding) {
 
 std::string alarm_name(Alarm alarm) {
   return std::array{"invalid-values", "rounding-bound", "pattern",    "feature",           "wide-spread",
-                    "narrow-spread",  "wild-run",       "components", "dependent-feature", "tolerance"}
+                    "narrow-spread",  "wild-run",       "components", "dependent-feature", "tolerance", "distance", "twin-bias", "twin-distance", "twin-wild"}
       .at(static_cast<std::size_t>(alarm));
 }
 
@@ -31,6 +36,16 @@ void rank_shifts(std::vector<Shift>& shifts) {
   std::stable_sort(shifts.begin(), shifts.end(), [](const Shift& a, const Shift& b) {
     return std::abs(a.shift_sigma) > std::abs(b.shift_sigma);
   });
+}
+
+const Shift* first_differing_shift(const Judgement& judgement) {
+const Shift* first = nullptr;
+for (const auto& shift : judgement.shifts) {
+// The classic rule has no p-values by feature.
+const bool differs = shift.differs || (!shift.adjusted_p && !shift.bound && std::abs(shift.shift_sigma) > 3);
+if (differs && (first == nullptr || (shift.time && (!first->time || shift.time < first->time)))) first = &shift;
+}
+return first;
 }
 
 std::vector<const Shift*> worst_by_variable(const Judgement& judgement) {

@@ -8,6 +8,8 @@
 #include "consistency/reference.hpp"
 #include "consistency/yardstick.hpp"
 #include "ensign/finding.hpp"
+#include "consistency/distance.hpp"
+#include "consistency/twin.hpp"
 
 // What a consistency test found, under any rule.
 namespace ensign {
@@ -24,7 +26,11 @@ enum class Alarm {
   wild_run,
   components,
   dependent_feature,
-  tolerance
+  tolerance,
+distance,
+twin_bias,
+twin_distance,
+twin_wild
 };
 
 /// One feature of the candidate against the reference.
@@ -41,6 +47,7 @@ struct Shift {
   std::optional<double> adjusted_p;
   std::optional<double> bound;  // where a bound takes the place of statistics
   bool differs = false;         // beyond its bound, or beyond chance
+std::size_t column = 0;  // in the layout, under a statistical rule
 };
 
 struct Component {
@@ -88,6 +95,13 @@ struct SubsetCount {
   std::size_t size = 0;
 };
 
+/// What the PCA test found of runs that the twin test judged.
+struct SecondOpinion {
+Finding finding = Finding::inconsistent;
+std::vector<Alarm> alarms;
+std::size_t members = 0;
+};
+
 /// All that a rule found of one candidate. Reports are made from this alone.
 struct Judgement {
   const Rule* rule = nullptr;
@@ -112,18 +126,30 @@ struct Judgement {
   std::vector<LeftOut> left_out;  // of the statistics
   std::optional<YardstickComparison> yardstick;
   std::optional<SubsetCount> subsets;
+std::optional<FarField> far_field;
+std::optional<FaultPlace> place;  // of a failure
+/// Where set, it alone decided, and the p-value, shifts and components are those of `pca`.
+std::optional<TwinResult> twin;
+std::optional<SecondOpinion> pca;
+bool seeds_pair = true;  // as far as is known
+bool could_use_trust = false;  // the build computes in fp32, and the reference trusts none
   std::vector<std::string> notes;
 
   [[nodiscard]] bool passed() const { return finding != Finding::inconsistent; }
   [[nodiscard]] bool raised(Alarm alarm) const;
 };
 
+/// The rule that decided.
+std::string rule_name(const Judgement& judgement);
 std::string finding_name(Finding finding);
 std::string alarm_name(Alarm alarm);
 std::string reason_name(LeftOut::Reason reason);
 
 /// The largest first.
 void rank_shifts(std::vector<Shift>& shifts);
+
+/// The worst of the earliest shifts that differ, or null.
+const Shift* first_differing_shift(const Judgement& judgement);
 
 /// Each variable's worst shift, worst first.
 std::vector<const Shift*> worst_by_variable(const Judgement& judgement);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -17,20 +18,25 @@ Ensemble keep_noting_losses(const Ensemble& ensemble, const std::function<bool(c
   return kept;
 }
 
+void drop_digests(Ensemble& ensemble) {
+ensemble.layout.slabs = {};
+for (Run& run : ensemble.runs) run.digests = {};
+}
+
 Ensemble narrowed_ensemble(const Ensemble& ensemble, const VariableFilter& filter, bool means_only,
                            const std::string& name) {
   std::vector<std::string> variables;
   for (const Field& field : ensemble.layout.fields) variables.push_back(field.name);
   filter.require(variables, name);
   Ensemble kept = keep_noting_losses(ensemble, [&](const Feature& feature) {
-    return filter.keeps(variables[feature.field]) && (feature.is_global_mean() || !means_only);
-  });
-  if (means_only) {
-    kept.layout.notes.push_back(
-        fmt::format("The reference has {} features, but only its means are tested.", kept.layout.set));
-    kept.layout.set = "means";
-  }
-  return kept;
+return filter.keeps(variables[feature.field]) && (feature.is_global_mean() || !means_only);
+});
+if (!means_only) return kept;
+add_once(kept.layout.notes, fmt::format("The reference has {} features, but only its means are tested.", kept.layout.set));
+// Runs are still reduced to a digest, on which the members' checksums depend.
+if (kept.layout.slab_levels == 0) kept.layout.set = "means";
+drop_digests(kept);
+return kept;
 }
 
 }  // namespace
@@ -45,13 +51,25 @@ Reference narrowed(Reference reference, const FeatureSetup& setup) {
            fmt::format("Make it again with {} features", setup.features));
   }
   reference.members = narrowed_ensemble(reference.members, reference.filter, is_other, reference.name);
-  if (auto& baseline = reference.tolerance) {
+  if (is_other && setup.times.empty()) reference.members = last_means(reference.members);
+for (Reference& parent : reference.parents) parent = narrowed(std::move(parent), setup);
+if (auto& baseline = reference.tolerance) {
     const Ensemble both{baseline->layout,
                         {{.values = baseline->unperturbed}, {.values = baseline->largest_distance}}};
     const auto kept = narrowed_ensemble(both, reference.filter, false, reference.name);
     baseline = {kept.layout, kept.runs[0].values, kept.runs[1].values};
   }
   return reference;
+}
+
+Ensemble last_means(const Ensemble& ensemble) {
+if (ensemble.layout.slab_levels == 0) return ensemble;
+std::map<std::size_t, std::optional<std::size_t>> last;  // by field
+for (const Feature& feature : ensemble.layout.features) last[feature.field] = feature.time;
+Ensemble kept = keep_features(ensemble, [&](const Feature& feature) { return feature.is_global_mean() && feature.time == last.at(feature.field); });
+for (Feature& feature : kept.layout.features) feature.name = kept.layout.fields[feature.field].name;
+drop_digests(kept);
+return kept;
 }
 
 Ensemble narrowed_to_times(const Ensemble& ensemble, const std::vector<std::string>& words,

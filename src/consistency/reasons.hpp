@@ -13,6 +13,9 @@ namespace ensign {
 std::string short_reason(const Judgement& judgement);
 /// The finding and its reason in a sentence or two.
 std::string full_reason(const Judgement& judgement);
+/// "T at 6h, on level 850, near 45N 120E".
+std::string location_text(const Location& location);
+
 /// "ke +24.1, u -3.0", in sigma.
 std::string largest_shifts(const Judgement& judgement, std::size_t count);
 

@@ -79,6 +79,10 @@ Ensemble without_idle_incidentals(const Ensemble& ensemble) {
 
 }  // namespace
 
+bool Candidate::has_faults() const {
+return std::ranges::any_of(runs_, [](const Run& run) { return !run.faults.empty(); });
+}
+
 Candidate Candidate::less(const std::vector<double>& offsets) const {
   Candidate moved = *this;
   for (Run& run : moved.runs_) std::ranges::transform(run.values, offsets, run.values.begin(), std::minus());
@@ -90,7 +94,12 @@ Selection Reference::selection(const std::vector<std::string>& times) const {
           .filter = filter,
           .times = times,
           .expected = &members.layout,
-          .checksums = !members.runs.front().checksums.empty()};
+          .checksums = !members.runs.front().checksums.empty(),
+.slab_levels = members.layout.slab_levels};
+}
+
+std::size_t Reference::digested() const {
+return members.layout.slabs.empty() ? 0 : std::min(members.runs.size(), digested_members);
 }
 
 void Reference::admit(const Reduction& reduction, Candidate& candidate) const {
@@ -150,7 +159,13 @@ void Reference::add_member(const Reduction& member) {
     if (known == nullptr || is_closed || field.role != Role::field) continue;
     if (const auto fault = gap_fault(*known, field, true, run.name)) reject_faulty_member(first, *fault);
   }
-  members.runs.push_back(std::move(run));
+  // As a file keeps them, so that storing a reference changes no verdict.
+if (members.runs.size() >= digested_members) run.digests = {};
+for (std::size_t slab = 0; !members.runs.empty() && slab < run.digests.size(); ++slab) {
+std::ranges::transform(run.digests[slab], members.runs.front().digests[slab], run.digests[slab].begin(),
+[](double sum, double base) { return base + static_cast<float>(sum - base); });
+}
+members.runs.push_back(std::move(run));
 }
 
 void Reference::close() {

@@ -4,6 +4,8 @@
 #include "core/text.hpp"
 #include "ensign/consistency.hpp"
 #include "features/recorded_run.hpp"
+#include "consistency/twin_judge.hpp"
+#include "consistency/trust.hpp"
 
 namespace ensign {
 
@@ -19,13 +21,15 @@ ReferenceEnsemble::ReferenceEnsemble(const std::vector<RecordedRun>& members, co
   reference_ = std::make_shared<const Reference>(std::move(reference));
 }
 
-TestResult ReferenceEnsemble::test(const std::vector<RecordedRun>& runs, const RuleSetup& rule,
-                                   const std::string& precision) const {
-  const Judge judge(*reference_, rule);
-  Candidate candidate(parse_precision(precision));
-  for (const RecordedRun& run : runs)
-    judge.reference().admit(reduce(run, judge.reference().selection()), candidate);
-  const Judgement found = judge.judge(candidate);
+namespace {
+
+Candidate admitted(const Reference& reference, const std::vector<RecordedRun>& runs, const std::string& precision) {
+Candidate candidate(parse_precision(precision));
+for (const RecordedRun& run : runs) reference.admit(reduce(run, reference.selection()), candidate);
+return candidate;
+}
+
+TestResult result_of(const Judgement& found) {
   TestResult result{.verdict = found.passed() ? Verdict::pass : Verdict::fail,
                     .finding = found.finding,
                     .summary = full_reason(found) + " " + coverage_text(found.coverage),
@@ -40,7 +44,26 @@ TestResult ReferenceEnsemble::test(const std::vector<RecordedRun>& runs, const R
   }
   for (const RunProblem& fault : found.faults)
     result.invalid_values.push_back({fault.run, fault.variable, fault.problem});
-  return result;
+  if (found.place) result.location = found.place->location;
+return result;
+}
+
+}  // namespace
+
+TestResult ReferenceEnsemble::test(const std::vector<RecordedRun>& runs, const RuleSetup& rule, const std::string& precision) const {
+if (rule.rule == twin_rule) return test_twins(runs, rule, precision);
+const Judge judge(*reference_, rule);
+return result_of(judge.judge(admitted(judge.reference(), runs, precision)));
+}
+
+TestResult ReferenceEnsemble::test_twins(const std::vector<RecordedRun>& twins, const RuleSetup& rule, const std::string& precision) const {
+return result_of(judge_given_twins(*reference_, rule, false, [&](const Reference& by) { return admitted(by, twins, precision); }));
+}
+
+ReferenceEnsemble ReferenceEnsemble::with_trusted(const std::vector<RecordedRun>& twins) const {
+Reference reference = *reference_;
+add_trusted(reference, "the trusted build", admitted(reference, twins, ""));
+return ReferenceEnsemble(std::make_shared<const Reference>(std::move(reference)));
 }
 
 }  // namespace ensign

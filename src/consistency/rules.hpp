@@ -21,6 +21,7 @@ struct RespondingFeatures {
   std::vector<std::size_t> columns;  // in the reference's layout
   std::vector<std::string> names;
   std::vector<double> sigma_floor;
+std::vector<std::size_t> fields;
   Matrix members;
 };
 
@@ -63,8 +64,12 @@ struct Rule {
   [[nodiscard]] bool is_unperturbed() const { return fit == nullptr; }
 };
 
-/// The default first.
+/// Two names that a set-up may have besides the table's. Both stand for the exact rule where runs are not twins.
+inline constexpr std::string_view automatic_rule = "auto";
+inline constexpr std::string_view twin_rule = "twin";
+
 const std::vector<Rule>& rules();
+/// The default first.
 std::vector<std::string> rule_names();
 /// Rejects an unknown rule and a senseless alpha.
 const Rule& rule_of(const RuleSetup& setup);

@@ -26,6 +26,7 @@ Ensemble keep_features(const Ensemble& ensemble, const std::function<bool(const 
   Ensemble kept = ensemble;
   std::vector<std::size_t> columns;
   std::set<std::size_t> used_fields;
+  std::set<std::pair<std::size_t, std::optional<std::size_t>>> used_pairs;
   // A time at which every field is wholly missing has no feature, and is tested all the same.
   std::set<std::size_t> used_times;
   for (std::size_t time = 0; time < kept.layout.times.size(); ++time) used_times.insert(time);
@@ -37,6 +38,7 @@ Ensemble keep_features(const Ensemble& ensemble, const std::function<bool(const 
     if (!keeps(feature)) continue;
     columns.push_back(column);
     used_fields.insert(feature.field);
+    used_pairs.emplace(feature.field, feature.time);
     if (feature.time) used_times.insert(*feature.time);
   }
   const std::vector fields(used_fields.begin(), used_fields.end());
@@ -44,11 +46,19 @@ Ensemble keep_features(const Ensemble& ensemble, const std::function<bool(const 
   keep_entries(kept.layout.features, columns);
   keep_entries(kept.layout.fields, fields);
   keep_entries(kept.layout.times, times);
-  for (Feature& feature : kept.layout.features) {
-    feature.field = std::ranges::lower_bound(fields, feature.field) - fields.begin();
-    if (feature.time) feature.time = std::ranges::lower_bound(times, *feature.time) - times.begin();
+  std::vector<std::size_t> slabs;
+  for (std::size_t index = 0; index < kept.layout.slabs.size(); ++index) {
+    if (used_pairs.contains({kept.layout.slabs[index].field, kept.layout.slabs[index].time})) slabs.push_back(index);
   }
+  keep_entries(kept.layout.slabs, slabs);
+  const auto renumber = [&](auto& item) {
+    item.field = std::ranges::lower_bound(fields, item.field) - fields.begin();
+    if (item.time) item.time = std::ranges::lower_bound(times, *item.time) - times.begin();
+  };
+  std::ranges::for_each(kept.layout.features, renumber);
+  std::ranges::for_each(kept.layout.slabs, renumber);
   for (auto& run : kept.runs) {
+    keep_entries(run.digests, slabs);
     keep_entries(run.values, columns);
     keep_entries(run.sketches, columns);
     keep_entries(run.resolutions, fields);

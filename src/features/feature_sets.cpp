@@ -87,6 +87,7 @@ void level_means(FeatureList& list) {
   const auto labels = list.level_labels();
   for (std::size_t level = 0; labels.size() > 1 && level < labels.size(); ++level) {
     list.add_average("mean", labels[level], {&list.levels[level], 1});
+    if (list.levels[level].whole.share > 0) list.features.back().feature.level = level;
   }
 }
 
@@ -121,6 +122,7 @@ void level_means_and_extremes(FeatureList& list) {
 
 const std::vector<FeatureSet>& feature_sets() {
   static const std::vector<FeatureSet> sets{
+      {.name = "digest", .digests = true, .kinds = {global_mean, level_means}},
       {.name = "means", .kinds = {global_mean}},
       {.name = "rich", .detailed = true, .kinds = {global_mean, level_means, band_means, spatial_variation}},
       {.name = tolerance_features, .detailed = true, .weighted = false, .kinds = {level_means_and_extremes}}};

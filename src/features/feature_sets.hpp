@@ -15,6 +15,7 @@ struct FeatureSet {
   std::string name;
   bool detailed = false;  // it needs more of a level than its mean
   bool weighted = true;   // by area
+  bool digests = false;   // it keeps them too, and by default takes times from the whole run
   std::vector<void (*)(FeatureList&)> kinds;
 };
 

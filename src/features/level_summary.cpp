@@ -49,6 +49,7 @@ GridWeights::GridWeights(const Grid& grid, bool by_area, const LevelNeeds& needs
       fingerprint(ensign::fingerprint(grid)) {
   Random random(1, "sketch");
   for (double& sign : signs) sign = static_cast<double>(random.bits() & 2U) - 1;
+  if (needs.digest) bins.emplace(grid);
   if (!needs.detail || !grid.has_positions()) return;
   for (std::size_t cell = 0; cell < grid.cells; ++cell) bands.push_back(band_of(grid.latitude(cell)));
 }
@@ -67,7 +68,16 @@ std::vector<double> sketch_of(std::span<const Value> values, std::span<const dou
 }
 
 template <class Value>
-void sum_round_gaps(std::span<const Value> values, const GridWeights& grid, bool sketch,
+void add_patterns(std::span<const Value> finite, const GridWeights& grid, const LevelNeeds& needs, LevelSummary& summary) {
+  if (needs.sketch) summary.sketch = sketch_of(finite, grid.signs);
+  if (!needs.digest) return;
+  LevelDigest digest = grid.bins.value().digest(finite, summary.missing);
+  if (summary.whole.share > 0) digest.sums[0] = summary.whole.mean;
+  summary.digest = std::make_shared<const LevelDigest>(digest);
+}
+
+template <class Value>
+void sum_round_gaps(std::span<const Value> values, const GridWeights& grid, const LevelNeeds& needs,
                     LevelSummary& summary) {
   std::vector<double> filled(values.size());
   std::vector<float> present(values.size());
@@ -79,19 +89,19 @@ void sum_round_gaps(std::span<const Value> values, const GridWeights& grid, bool
     present[cell] = std::isnan(value) ? 0 : 1;
   }
   if (summary.missing > 0) summary.mask = checksum(present);
-  if (sketch) summary.sketch = sketch_of<double>(filled, grid.signs);
   summary.whole =
       area_mean(weighted_sums(filled, grid.weights), weighted_sums(present, grid.weights).values, grid.total);
+  add_patterns<double>(filled, grid, needs, summary);
 }
 
 template <class Value>
-LevelSummary sum_level(std::span<const Value> values, const GridWeights& grid, bool sketch) {
+LevelSummary sum_level(std::span<const Value> values, const GridWeights& grid, const LevelNeeds& needs) {
   LevelSummary summary;
   if (const WeightedSums sums = weighted_sums(values, grid.weights); std::isfinite(sums.values)) {
     summary.whole = area_mean(sums, grid.total, grid.total);
-    if (sketch) summary.sketch = sketch_of(values, grid.signs);
+    add_patterns(values, grid, needs, summary);
   } else {
-    sum_round_gaps(values, grid, sketch, summary);
+    sum_round_gaps(values, grid, needs, summary);
   }
   return summary;
 }
@@ -130,7 +140,7 @@ void add_detail(std::span<const double> values, const GridWeights& grid, LevelSu
 
 LevelSummary summarise_level(std::span<const double> values, const GridWeights& grid,
                              const LevelNeeds& needs) {
-  LevelSummary summary = sum_level(values, grid, needs.sketch);
+  LevelSummary summary = sum_level(values, grid, needs);
   if (needs.detail) add_detail(values, grid, summary);
   if (needs.checksum) summary.checksum = checksum(values);
   return summary;
@@ -143,7 +153,7 @@ LevelSummary read_level_summary(const Variable& variable, const Slice& slice, co
     thread_local AlignedVector<float> floats;
     floats.resize(grid.weights.size());
     variable.read_floats(slice, floats);
-    return sum_level<float>(floats, grid, needs.sketch);
+    return sum_level<float>(floats, grid, needs);
   }
   thread_local AlignedVector<double> doubles;
   doubles.resize(grid.weights.size());

@@ -25,6 +25,7 @@ struct LevelNeeds {
   bool detail = false;
   bool checksum = false;
   bool sketch = false;
+  bool digest = false;
 };
 
 /// What all fields on one grid share.
@@ -37,6 +38,7 @@ struct GridWeights {
   std::vector<std::uint8_t> bands;  // by cell; empty unless they are wanted and the grid has positions
   AlignedVector<double> signs;      // by cell, 1 or -1 at random; empty unless a sketch is wanted
   GridFingerprint fingerprint;
+  std::optional<DigestBins> bins;  // where digests are wanted
 };
 
 /// A weighted mean over the cells that have values.
@@ -57,6 +59,7 @@ struct LevelSummary {
   /// a block by about the root of their summed squared differences there, so they show how far a change
   /// spreads.
   std::vector<double> sketch;
+  std::shared_ptr<const LevelDigest> digest;
 
   // The detail.
   std::array<AreaMean, latitude_band_count> bands;

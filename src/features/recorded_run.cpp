@@ -47,7 +47,7 @@ RecordedRun::Content& open_content(const std::shared_ptr<RecordedRun::Content>& 
 
 Recorder::Recorder(const std::string& name, const GridCoordinates& grid, const std::string& features) {
   const FeatureSet& set = feature_set(selection_for({.features = features}).set);
-  const LevelNeeds needs{.detail = set.detailed, .checksum = true, .sketch = true};
+  const LevelNeeds needs{.detail = set.detailed, .checksum = true, .sketch = true, .digest = set.digests};
   const auto cells = std::make_shared<const Grid>(grid_from(grid, name));
   content_ = std::make_shared<RecordedRun::Content>(
       RecordedRun::Content{name, set, needs, cells, {*cells, set.weighted, needs}});

@@ -9,6 +9,7 @@
 #include "core/checksum.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "features/slabs.hpp"
 
 namespace ensign {
 namespace {
@@ -19,6 +20,7 @@ struct ReducedField {
   std::vector<std::size_t> steps;  // the tested ones, on its own time axis
   Field field;
   std::vector<MeasuredFeature> features;  // whose `time` is an index into the field's
+  std::vector<MeasuredSlab> slabs;  // likewise
   std::vector<std::vector<double>> sketches;
   std::optional<Fault> fault;
   std::uint64_t checksum = 0;
@@ -42,15 +44,18 @@ class Reducer {
         selection_(selection),
         source_(source),
         set_(feature_set(selection.set)),
-        needs_{set_.detailed, selection.checksums, selection.sketches},
+        needs_{set_.detailed, selection.checksums, selection.sketches, set_.digests},
         reduction_{{.set = set_.name}, {.name = output.name}} {}
 
   Reduction run() && {
     std::vector<ReducedField> fields = choose_fields();
     std::map<const Grid*, GridWeights> grids;
+    std::vector<FieldShape> shapes;
     for (const ReducedField& reduced : fields) {
+      shapes.push_back({reduced.steps.size(), reduced.variable->levels.count()});
       grids.try_emplace(reduced.variable->grid.get(), *reduced.variable->grid, set_.weighted, needs_);
     }
+    if (set_.digests) reduction_.layout.slab_levels = selection_.slab_levels > 0 ? selection_.slab_levels : levels_per_slab(shapes);
     parallel_for(fields.size(), [&](std::size_t index) {
       read(fields[index], grids.at(fields[index].variable->grid.get()));
     });
@@ -78,7 +83,8 @@ class Reducer {
     selection_.filter.require(names, output_.name);
     axis_ = time_axis(timed);
     const TimeChoice choice(axis_, selection_.times, output_.name);
-    names_times_ = choice.times().size() > 1;
+    const bool is_spaced = set_.digests && selection_.times.empty();
+    names_times_ = (is_spaced ? axis_ : choice.times()).size() > 1;
 
     std::vector<ReducedField> fields;
     for (const Variable* variable : kept) {
@@ -93,6 +99,7 @@ class Reducer {
         steps = steps_where(*variable,
                             [&](const OutputTime& time, bool) { return holds_time(expected->times, time); });
       }
+      if (steps.empty() && is_spaced) steps = spaced_steps(variable->times.size());
       if (steps.empty())
         steps = steps_where(*variable,
                             [&](const OutputTime& time, bool last) { return choice.holds(time, last); });
@@ -124,6 +131,7 @@ class Reducer {
         reduced.checksum = checksum(std::array{level.checksum}, reduced.checksum);
         reduced.sum_checksum =
             checksum(std::array{level.whole.mean, level.whole.magnitude}, reduced.sum_checksum);
+        if (level.digest && needs_.digest) reduced.sum_checksum = checksum(level.digest->sums, reduced.sum_checksum);
       }
       most_missing = std::max(most_missing, field.missing - missing_before);
       for (MeasuredFeature& measured : field_features(variable, levels, grid, set_)) {
@@ -133,14 +141,24 @@ class Reducer {
                                                                        : std::vector<double>());
         reduced.features.push_back(std::move(measured));
       }
+      if (needs_.digest) add_slabs(reduced, levels);
       if (variable.has_time) field.times.push_back(time_of(variable, step));
     }
+    if (grid.bins) field.places = grid.bins->places();
     reduced.fault = search_untested_times(output_, variable, grid, most_missing, field, source_);
     if (infinite > 0) {
       reduced.fault = {field.name, fmt::format("has {} of Inf", counted(infinite, "value"))};
     } else if (!std::ranges::all_of(reduced.features,
-                                    [](const auto& one) { return std::isfinite(one.value); })) {
+                                    [](const auto& one) { return std::isfinite(one.value); }) ||
+               !std::ranges::all_of(reduced.slabs, [](const auto& one) { return std::isfinite(one.slab.rms); })) {
       reduced.fault = {field.name, "has values so large that their sum is Inf"};
+    }
+  }
+
+  void add_slabs(ReducedField& reduced, const std::vector<LevelSummary>& levels) const {
+    for (MeasuredSlab& measured : field_slabs(levels, reduction_.layout.slab_levels)) {
+      if (reduced.variable->has_time) measured.slab.time = reduced.field.times.size();
+      reduced.slabs.push_back(measured);
     }
   }
 
@@ -168,18 +186,24 @@ class Reducer {
   }
 
   void append(ReducedField& reduced) {
-    auto& [layout, run] = reduction_;
+    Layout& layout = reduction_.layout;
+    Run& run = reduction_.run;
+    const auto place = [&](auto& item) {
+      item.field = layout.fields.size();
+      if (!item.time) return;
+      const OutputTime& own = reduced.field.times[*item.time];
+      item.time = std::ranges::find_if(layout.times, [&](const OutputTime& other) { return same_time(other, own); }) - layout.times.begin();
+    };
     for (auto& [feature, value] : reduced.features) {
-      feature.field = layout.fields.size();
-      if (feature.time) {
-        const OutputTime& own = reduced.field.times[*feature.time];
-        const auto time = std::ranges::find_if(
-            layout.times, [&](const OutputTime& other) { return same_time(other, own); });
-        feature.time = time - layout.times.begin();
-        if (names_times_ || reduced.steps.size() > 1) feature.name += " at " + short_label(*time);
-      }
+      place(feature);
+      if (feature.time && (names_times_ || reduced.steps.size() > 1)) feature.name += " at " + short_label(layout.times[*feature.time]);
       layout.features.push_back(std::move(feature));
       run.values.push_back(value);
+    }
+    for (auto& [slab, digest] : reduced.slabs) {
+      place(slab);
+      layout.slabs.push_back(slab);
+      run.digests.push_back(digest);
     }
     std::ranges::move(reduced.sketches, std::back_inserter(run.sketches));
     if (reduced.fault) run.faults.push_back(*reduced.fault);

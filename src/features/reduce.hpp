@@ -22,6 +22,7 @@ struct Selection {
   const Layout* expected = nullptr;
   bool checksums = false;
   bool sketches = false;
+  std::size_t slab_levels = 0;  // how many levels share a digest; by default as few as keep a reference small
 };
 
 /// `setup.exclude` holds names and patterns, and no lists.
