@@ -10,6 +10,7 @@ std::vector<Command> all_commands() {
   add("init", declare_init);
   add("verify", declare_verify);
   add("reference", declare_reference);
+  add("bisect", declare_bisect);
   add("perturb", declare_perturb);
   add("summarize", declare_summarize);
   add("test", declare_test);

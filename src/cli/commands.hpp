@@ -17,6 +17,7 @@ inline void declare_resume(Command& command, bool& resume) {
 // Each is in the file of its name.
 void declare_init(Command& command);
 void declare_verify(Command& command);
+void declare_bisect(Command& command);
 void declare_reference(Command& command);
 void declare_perturb(Command& command);
 void declare_summarize(Command& command);

@@ -9,7 +9,8 @@ namespace ensign::cli {
 /// The options that choose features, which `summarize` and `test` share.
 inline void declare_feature_options(Command& command, FeatureSetup& setup) {
   command
-      .option("--features SET", setup.features, "Global means, or also levels, bands, variance and extremes")
+      .option("--features SET", setup.features,
+              "Digests, global means alone, or also bands, variance and extremes")
       .choices(feature_set_names());
   command
       .option("--time T", setup.times, "Output times: an index from 0, a lead time (6h), a date, last or all")

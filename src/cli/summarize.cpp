@@ -11,11 +11,14 @@ void declare_summarize(Command& command) {
   command.purpose = "Make a reference from existing output";
   command.details =
       "Each RUN is one member: a file, a Zarr store, or a directory of its files. A file with a member "
-      "dimension counts as that many runs. Without --time, each variable's last output time is used.";
+      "dimension counts as that many runs. Without --time, up to eight output times are used, the earliest "
+      "among them.";
   command.examples = {"ensign summarize ensemble/*.nc -o reference.nc",
-                      "ensign summarize ensemble/*.nc -o reference.nc --features rich --time 3h,6h"};
+                      "ensign summarize fp64/*.nc --trusted fp32/*.nc -o reference.nc"};
   command.option("RUN", options.runs, "The members' output").required();
   command.option("-o,--output FILE", options.output, "The reference to write").required();
+  command.option("--trusted RUN", options.trusted,
+                 "Runs of a build that differs by rounding alone, with the first 12 members' seeds");
   declare_feature_options(command, options.features);
   command.option("--unperturbed RUN", options.unperturbed,
                  "Also store what the tolerance rule needs, measured from this run");

@@ -12,16 +12,18 @@ void declare_test(Command& command) {
   command.details =
       "Each RUN is a perturbed run's output, or a PyCECT results file with many. Features and output times "
       "follow the reference unless you narrow them.";
-  command.examples = {
-      "ensign test --reference reference.nc gpu/*.nc",
-      "ensign test --reference reference.nc bf16/*.nc --precision bf16 --yardstick diffusion/*.nc",
-      "ensign test --reference mpas_summary.nc results.nc --rule classic --subsets all"};
+  command.examples = {"ensign test --reference reference.nc gpu/*.nc",
+                      "ensign test --reference reference.nc --twins gpu/00[0-5].nc",
+                      "ensign test --reference mpas_summary.nc results.nc --rule classic --subsets all"};
   command.judges = true;
   command.option("RUN", options.runs, "The runs to test").required();
   command.option("-r,--reference FILE", options.reference, "An ensign reference or a PyCECT summary")
       .required();
-  command.option("--rule NAME", options.rule.rule, "A permutation test, PyCECT's rule, or probtest's")
+  command
+      .option("--rule NAME", options.rule.rule, "The twin test, the PCA test, PyCECT's rule, or probtest's")
       .choices(rule_names());
+  command.flag("--twins", options.twins, "The runs have the first members' seeds, in order");
+  command.flag("--dithered", options.dithered, "The twins come from a first port that dithers its casts");
   command.option("--alpha P", options.rule.alpha, "The exact rule's false-alarm rate");
   command.option("--pcs N", options.rule.pcs, "How many components the classic rule judges");
   command.option("--sigma M", options.rule.sigma, "The classic rule's limit on a score");

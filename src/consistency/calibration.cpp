@@ -5,7 +5,10 @@
 #include <map>
 #include <set>
 
+#include "consistency/narrowing.hpp"
 #include "consistency/rules.hpp"
+#include "consistency/slab_spread.hpp"
+#include "consistency/zero_features.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "stats/moments.hpp"
@@ -62,12 +65,34 @@ std::vector<DetectableShift> detectable_shifts(const Matrix& ensemble, const Hol
   return shifts;
 }
 
+bool spread_fills_fields(const Layout& layout, const std::vector<SlabSpread>& spreads,
+                         std::optional<std::size_t> time) {
+  std::vector<double> shares;
+  for (std::size_t index = 0; index < spreads.size(); ++index) {
+    const Slab& slab = layout.slabs[index];
+    if (slab.time == time && slab.deviation > 0 && spreads[index].farthest > 0)
+      shares.push_back(spreads[index].farthest / slab.deviation);
+  }
+  return !shares.empty() && quantile_of(shares, 0.5) > 0.03;
+}
+
+/// The median over the features that both times have.
+double spread_growth(const TimeNormality& from, const TimeNormality& to) {
+  std::vector<double> ratios;
+  for (const auto& [name, sigma] : from.sigmas) {
+    if (to.sigmas.contains(name)) ratios.push_back(to.sigmas.at(name) / sigma);
+  }
+  return ratios.empty() ? 1 : quantile_of(ratios, 0.5);
+}
+
 std::vector<TimeNormality> normality_by_time(const Reference& reference, const RespondingFeatures& features) {
   const Layout& layout = reference.members.layout;
   std::map<std::optional<std::size_t>, std::vector<std::size_t>> columns_by_time;
   for (std::size_t column = 0; column < features.columns.size(); ++column) {
     columns_by_time[layout.features[features.columns[column]].time].push_back(column);
   }
+  const auto moments = column_moments(features.members);
+  const auto spreads = slab_spreads(reference);
   std::vector<TimeNormality> times;
   for (const auto& [time, columns] : columns_by_time) {
     const bool is_labelled = time && *time < layout.times.size();
@@ -75,6 +100,12 @@ std::vector<TimeNormality> normality_by_time(const Reference& reference, const R
                         columns.size()};
     for (const std::size_t column : non_normal_columns(features.members, columns))
       found.non_normal.push_back(features.names[column]);
+    for (const std::size_t column : columns) {
+      const Feature& feature = layout.features[features.columns[column]];
+      found.sigmas[join({layout.fields[feature.field].name, feature.statistic, feature.place}, " ")] =
+          moments[column].deviation;
+    }
+    found.fills_the_field = spread_fills_fields(layout, spreads, time);
     times.push_back(found);
   }
   return times;
@@ -82,10 +113,21 @@ std::vector<TimeNormality> normality_by_time(const Reference& reference, const R
 
 }  // namespace
 
+void mark_saturation(std::vector<Calibration>& calibrations) {
+  std::vector<TimeNormality*> times;
+  for (Calibration& calibration : calibrations) {
+    for (TimeNormality& time : calibration.times) times.push_back(&time);
+  }
+  // It has grown a hundredfold, and has less than a factor of ten to go.
+  for (TimeNormality* time : times)
+    time->is_saturated = time->fills_the_field || (spread_growth(*times.front(), *time) > 100 &&
+                                                   spread_growth(*time, *times.back()) < 10);
+}
+
 Calibration calibrate_reference(const Reference& reference, const CalibrateOptions& options) {
   const RespondingFeatures features(reference, feature_spreads(reference));
   const Matrix& members = features.members;
-  const ExactOptions exact{options.rule.alpha, options.rule.seed, features.sigma_floor};
+  const ExactOptions exact{options.rule.alpha, options.rule.seed, features.sigma_floor, features.fields};
   Calibration calibration{reference.name, members.rows(), members.columns(),
                           hold_out_for(reference, members, options)};
   for (const Rule& rule : rules()) {
@@ -101,13 +143,17 @@ Calibration calibrate_reference(const Reference& reference, const CalibrateOptio
                                     false_alarms(members, calibration.hold_out, options.rule.seed, fails));
   }
   try {
-    calibration.classic = measure_classic(reference, members, calibration.hold_out, options.rule);
+    Reference means = reference;
+    means.members = last_means(reference.members);
+    calibration.classic = measure_classic(means, RespondingFeatures(means, feature_spreads(means)).members,
+                                          calibration.hold_out, options.rule);
   } catch (const Error& error) {
     if (options.rule.pcs || options.rule.sigma) throw;
     calibration.why_no_classic = error.what();
   }
   calibration.detectable = detectable_shifts(members, calibration.hold_out, exact);
   calibration.times = normality_by_time(reference, features);
+  calibration.zero_variables = zero_variables(reference.members);
   return calibration;
 }
 

@@ -15,6 +15,9 @@ struct TimeNormality {
   std::string label;  // the file, and the output time where it says one
   std::size_t features = 0;
   std::vector<std::string> non_normal;
+  std::map<std::string, double> sigmas;  // by a name that the feature has at every time
+  bool fills_the_field = false;          // members differ by a good part of the fields' own variation
+  bool is_saturated = false;
 
   [[nodiscard]] double share() const {
     return static_cast<double>(non_normal.size()) / static_cast<double>(features);
@@ -46,7 +49,12 @@ struct Calibration {
   std::string why_no_classic;
   std::vector<DetectableShift> detectable;  // by members, then by runs
   std::vector<TimeNormality> times;
+  std::vector<std::string> zero_variables;
 };
+
+/// Marks the times at which the spread has grown so far that it hides small bugs. The calibrations are in
+/// order of time.
+void mark_saturation(std::vector<Calibration>& calibrations);
 
 /// Measures each statistical rule on the reference's own members.
 Calibration calibrate_reference(const Reference& reference, const CalibrateOptions& options);

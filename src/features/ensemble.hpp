@@ -11,8 +11,8 @@
 #include "core/matrix.hpp"
 #include "data/dataset.hpp"
 #include "data/output_time.hpp"
-#include "features/fingerprint.hpp"
 #include "features/digest.hpp"
+#include "features/fingerprint.hpp"
 
 // Runs reduced to named numbers.
 namespace ensign {
@@ -55,22 +55,24 @@ struct Feature {
   std::string name;  // "T", "T 500 hPa", "T 30N-60N at 6h": unique in a layout
   std::size_t field = 0;
   std::string statistic = "mean";
-  std::string place;                // a level or a band; empty for the whole field
-  std::optional<std::size_t> time;  // an index into the layout's; absent for a field without a time axis
-  double magnitude = 0;             // the mean absolute value of the field that it comes from
-  double effective_cells = 1;       // over how many equal cells its rounding errors average out
+  std::string place;                 // a level or a band; empty for the whole field
+  std::optional<std::size_t> time;   // an index into the layout's; absent for a field without a time axis
+  double magnitude = 0;              // the mean absolute value of the field that it comes from
+  double effective_cells = 1;        // over how many equal cells its rounding errors average out
   std::optional<std::size_t> level;  // of a level's mean; references of version 1 do not say
 
   [[nodiscard]] bool is_global_mean() const { return statistic == "mean" && place.empty(); }
-  void serialize(auto& archive) { archive(name, field, statistic, place, time, magnitude, effective_cells, level); }
+  void serialize(auto& archive) {
+    archive(name, field, statistic, place, time, magnitude, effective_cells, level);
+  }
 };
 
 /// The most by which a trusted build's twins differed from their members, in the field's units.
 struct TrustedDifference {
-  double mean = 0;      // of the median twin, in the area mean, a band or a sector
-  double tile = 0;      // of the median twin
-  double distance = 0;  // of any twin
-  double level_mean = 0;  // of the median twin, where levels share the digest
+  double mean = 0;                 // of the median twin, in the area mean, a band or a sector
+  double tile = 0;                 // of the median twin
+  double distance = 0;             // of any twin
+  double level_mean = 0;           // of the median twin, where levels share the digest
   double relative_level_mean = 0;  // the same over the level's magnitude
 };
 
@@ -83,8 +85,6 @@ struct Slab {
   double rms = 0;        // of the values
   double deviation = 0;  // of the values within a level
   TrustedDifference trusted;
-
-  void serialize(auto& archive) { archive(field, time, first_level, levels, rms, deviation); }
 };
 
 /// What the numbers of an ensemble's runs stand for.
@@ -95,15 +95,16 @@ struct Layout {
   std::vector<OutputTime> times;  // at which any field is tested
   std::vector<Field> fields;
   std::vector<Feature> features;
-  std::vector<Slab> slabs;  // empty without digests
-  std::size_t slab_levels = 0;  // how many levels share a digest
+  std::vector<Slab> slabs;            // empty without digests
+  std::size_t slab_levels = 0;        // how many levels share a digest
   std::vector<std::string> left_out;  // the variables that the user's settings keep out
   std::vector<std::string> unread;    // those that the reference lacks
   std::vector<std::string> notes;     // caveats that a report should repeat
 
   [[nodiscard]] const Field* find(std::string_view field) const;
   void serialize(auto& archive) {
-    archive(set, from_fields, knows_gaps, times, fields, features, slabs, slab_levels, left_out, unread, notes);
+    archive(set, from_fields, knows_gaps, times, fields, features, slabs, slab_levels, left_out, unread,
+            notes);
   }
 };
 
@@ -146,7 +147,8 @@ struct Reduction {
   void serialize(auto& archive) { archive(layout, run); }
 };
 
-/// The ensemble with only the features that `keeps` holds for, and the fields, times and slabs that they come from.
+/// The ensemble with only the features that `keeps` holds for, and the fields, times and slabs that they come
+/// from.
 Ensemble keep_features(const Ensemble& ensemble, const std::function<bool(const Feature&)>& keeps);
 
 /// A row per run and a column per feature.

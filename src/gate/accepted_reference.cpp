@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <span>
 #include <utility>
+#include <set>
 
 #include "consistency/judge.hpp"
 #include "consistency/narrowing.hpp"
+#include "consistency/trust.hpp"
 #include "core/checksum.hpp"
 #include "core/error.hpp"
 #include "core/numbers.hpp"
@@ -25,12 +27,12 @@ const BuildConfig& reference_build(const Config& config) {
   return config.build(config.reference.build);
 }
 
-EnsembleRecipe recipe_of(const Config& config, double amplitude) {
+EnsembleRecipe recipe_of(const Config& config, const BuildConfig& build, double amplitude) {
   auto perturbed = config.run.perturb;
   std::sort(perturbed.begin(), perturbed.end());
   const auto& state = config.run.initial_state;
-  return {.build = config.reference.build,
-          .precision = reference_build(config).precision,
+  return {.build = build.run.name,
+          .precision = build.precision,
           .amplitude = amplitude,
           .seed = config.reference.seed,
           .initial_state = state.empty() ? "" : format_checksum(checksum_path(state)),
@@ -40,7 +42,7 @@ EnsembleRecipe recipe_of(const Config& config, double amplitude) {
 void require_same_recipe(const Reference& reference, const Config& config) {
   if (!reference.recipe) return;
   const auto& stored = *reference.recipe;
-  const auto asked = recipe_of(config, config.reference.amplitude);
+  const auto asked = recipe_of(config, reference_build(config), config.reference.amplitude);
   std::string change;
   if (asked.perturbed_variables != stored.perturbed_variables) {
     change = fmt::format("it was made by perturbing '{}', and the config perturbs '{}'",
@@ -58,16 +60,39 @@ void require_same_recipe(const Reference& reference, const Config& config) {
   if (!change.empty()) reject(reference.name, change, accept_remedy);
 }
 
+/// Allowances are frozen with the members: a build that was measured later could bring a bug into them.
+void require_same_lineage(const Reference& reference, const Config& config) {
+  const auto require_trusted = [&](const Reference& stored, const std::string& parent) {
+    std::set<std::string> builds;
+    for (const Trust& trust : stored.trusts) builds.insert(trust.build);
+    const auto asked = config.trusted_by(parent);
+    if (builds == std::set(asked.begin(), asked.end()) || (!stored.recipe && asked.empty())) return;
+    const auto names = [](const std::vector<std::string>& some) {
+      return some.empty() ? "no build" : listed(some);
+    };
+    reject(reference.name,
+           fmt::format("it trusts {} beside {}, and the config trusts {}",
+                       names({builds.begin(), builds.end()}), parent, names(asked)),
+           accept_remedy);
+  };
+  require_trusted(reference, config.reference.build);
+  for (const BuildConfig& build : config.builds)
+    require_trusted(parent_of(reference, config, build), build.parent);
+}
+
+void require_runnable(const Build& build, const std::string& role) {
+  if (const auto unmet = unmet_requirement(build); !unmet.empty())
+    reject(build.name, fmt::format("{} cannot run: {}", role, unmet),
+           "Make the reference on a node that can run it");
+}
+
 /// Runs the members that the reference lacks of `members`.
 void add_members(BuildRunner& runner, AcceptedReference& accepted, const std::string& batch,
                  std::size_t members) {
   auto& reference = accepted.reference;
   auto& recipe = reference.recipe.value();
-  const auto& build = reference_build(runner.config()).run;
-  if (const auto unmet = unmet_requirement(build); !unmet.empty()) {
-    reject(build.name, "the reference build cannot run: " + unmet,
-           "Make the reference on a node that can run it");
-  }
+  const auto& build = runner.config().build(recipe.build).run;
+  require_runnable(build, "the reference build");
   const auto seeds = draw_seeds(recipe.seed, "reference", members - recipe.seeds.size(), recipe.seeds);
   const auto runs =
       runner.run(build, {batch, seeds, recipe.amplitude, recipe.seeds.size(), RunRequest::Purpose::member});
@@ -94,6 +119,39 @@ void add_members(BuildRunner& runner, AcceptedReference& accepted, const std::st
   }
 }
 
+void add_trusted_builds(BuildRunner& runner, Reference& reference) {
+  for (const std::string& name : runner.config().trusted_by(reference.recipe.value().build)) {
+    const BuildConfig& build = runner.config().build(name);
+    const auto runs = run_with_member_seeds(runner, build, reference, "trusted", 0,
+                                            std::min(trusted_twins, reference.digested()));
+    try {
+      add_trusted(reference, name, admit_runs(reference, runs, build));
+    } catch (const Error&) {
+      runner.finish();  // or the same runs would be resumed for ever
+      throw;
+    }
+  }
+}
+
+/// The twin test needs only a few members. The PCA test and a dithered build need them all.
+Reference run_parent(BuildRunner& runner, const BuildConfig& build, const Reference& reference) {
+  const Config& config = runner.config();
+  const std::size_t all = reference.members.runs.size();
+  const auto needs_all = [&](const BuildConfig& child) {
+    return child.parent == build.run.name && (child.dithered || !child.yardstick.empty());
+  };
+  const bool few_will_do =
+      !config.trusted_by(build.run.name).empty() && std::ranges::none_of(config.builds, needs_all);
+  AcceptedReference parent;
+  parent.reference.name = reference.name;
+  parent.reference.recipe = recipe_of(config, build, config.reference.amplitude);
+  add_members(runner, parent, "reference", few_will_do ? std::min(all, trusted_twins) : all);
+  add_trusted_builds(runner, parent.reference);
+  if (!has_allowances(parent.reference) && parent.reference.members.runs.size() < all)
+    add_members(runner, parent, "reference", all);
+  return parent.reference;
+}
+
 /// Whether fresh runs show that the reference build is still the model that was accepted.
 bool is_accepted_model(BuildRunner& runner, const Reference& stored) {
   const auto& config = runner.config();
@@ -109,8 +167,9 @@ bool is_accepted_model(BuildRunner& runner, const Reference& stored) {
         runner.run(build.run, {"twin-again", {twins.differing.front().seed}, config.reference.amplitude});
     if (again.front().features.run.checksums == twins.differing.front().features.run.checksums) return false;
   }
-  const auto runs =
-      runner.run(build.run, {"test", candidate_seeds(config, reference, "test"), config.reference.amplitude});
+  const auto runs = runner.run(
+      build.run,
+      {"test", candidate_seeds(config, reference, "test", config.test.runs), config.reference.amplitude});
   if (stored.recipe && programs_differ(stored.provenance, runs.front().outcome.provenance)) return false;
   return judge.judge(admit_runs(reference, runs, build)).passed();
 }
@@ -145,8 +204,15 @@ std::vector<std::string> history_of(const std::filesystem::path& path) {
 AcceptedReference make_anew(BuildRunner& runner, const ReferenceRequest& request) {
   const auto& config = runner.config();
   const auto& path = config.reference.file;
+  for (const std::string& name : config.parents()) require_runnable(config.build(name).run, "this parent");
+  for (const std::string& name : config.reference.trusted)
+    require_runnable(config.build(name).run, "this trusted build");
   auto accepted = run_ensemble(runner, "reference", request.members.value_or(config.reference.members),
                                config.reference.amplitude);
+  runner.follow(accepted.reference);
+  add_trusted_builds(runner, accepted.reference);
+  for (const std::string& name : config.parents())
+    accepted.reference.parents.push_back(run_parent(runner, config.build(name), accepted.reference));
   if (const auto& build = reference_build(config).run; runner.can_score(build))
     accepted.scores = runner.score(build);
   auto event = fmt::format("made from {} of {}", counted(accepted.reference.members.runs.size(), "member"),
@@ -167,6 +233,7 @@ void grow(BuildRunner& runner, AcceptedReference& accepted, std::size_t members)
     reject(reference.name, "it was not made from this config, so it cannot grow", accept_remedy);
   }
   require_accepted_model(runner, reference, "add members");
+  reference.recipe->build = runner.config().reference.build;
   const auto event = fmt::format("grown from {} to {} members", reference.members.runs.size(), members);
   add_members(runner, accepted, "reference", members);
   reference.record(event);
@@ -184,10 +251,28 @@ AcceptedReference run_ensemble(BuildRunner& runner, const std::string& batch, st
                                double amplitude) {
   const auto& config = runner.config();
   if (members < 2) reject("members", fmt::format("an ensemble cannot have {}", members), "Give 30 or more");
-  AcceptedReference accepted{
-      {.name = config.reference.file.string(), .recipe = recipe_of(config, amplitude)}};
+  AcceptedReference accepted{{.name = config.reference.file.string(),
+                              .recipe = recipe_of(config, reference_build(config), amplitude)}};
   add_members(runner, accepted, batch, members);
   return accepted;
+}
+
+const Reference& parent_of(const Reference& reference, const Config& config, const BuildConfig& build) {
+  if (build.parent == config.reference.build) return reference;
+  for (const Reference& parent : reference.parents) {
+    if (parent.recipe.value().build == build.parent) return parent;
+  }
+  reject(reference.name,
+         fmt::format("it holds no accepted runs of {}, the parent of {}", build.parent, build.run.name),
+         accept_remedy);
+}
+
+std::vector<FinishedRun> run_with_member_seeds(BuildRunner& runner, const BuildConfig& build,
+                                               const Reference& reference, const std::string& batch,
+                                               std::size_t first, std::size_t end) {
+  const EnsembleRecipe& recipe = reference.recipe.value();
+  const auto seeds = std::span(recipe.seeds).subspan(first, end - first);
+  return runner.run(build.run, {batch, {seeds.begin(), seeds.end()}, recipe.amplitude, first});
 }
 
 Twins run_twins(BuildRunner& runner, const BuildConfig& build, const Reference& reference) {
@@ -195,10 +280,7 @@ Twins run_twins(BuildRunner& runner, const BuildConfig& build, const Reference& 
   if (!reference.recipe || members.front().checksums.empty()) return {};
   Twins twins;
   const auto run_up_to = [&](std::size_t end) {
-    const std::size_t first = twins.runs.size();
-    const auto seeds = std::span(reference.recipe->seeds).subspan(first, end - first);
-    for (FinishedRun& run :
-         runner.run(build.run, {"twin", {seeds.begin(), seeds.end()}, reference.recipe->amplitude, first})) {
+    for (FinishedRun& run : run_with_member_seeds(runner, build, reference, "twin", twins.runs.size(), end)) {
       const Run own = admit_runs(reference, {run}, build).runs().front();
       if (!own.faults.empty() || !same_run(own, members[twins.runs.size()])) twins.differing.push_back(run);
       twins.runs.push_back(std::move(run));
@@ -210,11 +292,11 @@ Twins run_twins(BuildRunner& runner, const BuildConfig& build, const Reference& 
 }
 
 std::vector<std::int32_t> candidate_seeds(const Config& config, const Reference& reference,
-                                          const std::string& batch) {
+                                          const std::string& batch, std::size_t count) {
   auto taken = reference.recipe ? reference.recipe->seeds : std::vector<std::int32_t>{};
   std::vector<std::int32_t> seeds;
   for (const char* stream : {"test", "confirm", "yardstick"}) {
-    seeds = draw_seeds(config.reference.seed, stream, config.test.runs, taken);
+    seeds = draw_seeds(config.reference.seed, stream, count, taken);
     if (stream == batch) break;
     taken.insert(taken.end(), seeds.begin(), seeds.end());
   }
@@ -233,6 +315,7 @@ AcceptedReference obtain_reference(BuildRunner& runner, const ReferenceRequest& 
 
   AcceptedReference accepted{read_reference(path), read_sums(path)};
   require_same_recipe(accepted.reference, config);
+  require_same_lineage(accepted.reference, config);
   runner.follow(accepted.reference);
   const auto& build = reference_build(config).run;
   const bool lacks_members = request.members > accepted.reference.members.runs.size();

@@ -43,9 +43,17 @@ struct Twins {
 /// for a reference without seeds or checksums.
 Twins run_twins(BuildRunner& runner, const BuildConfig& build, const Reference& reference);
 
+/// The members that a build is judged against: those of its parent.
+const Reference& parent_of(const Reference& reference, const Config& config, const BuildConfig& build);
+
+/// Runs a build with the seeds of the members from `first` up to `end`.
+std::vector<FinishedRun> run_with_member_seeds(BuildRunner& runner, const BuildConfig& build,
+                                               const Reference& reference, const std::string& batch,
+                                               std::size_t first, std::size_t end);
+
 /// Seeds for the batch "test", "confirm" or "yardstick": none is the reference's, or another batch's.
 std::vector<std::int32_t> candidate_seeds(const Config& config, const Reference& reference,
-                                          const std::string& batch);
+                                          const std::string& batch, std::size_t count);
 
 /// The tolerance rule's run, repeated only for its timings.
 RunRequest unperturbed_request(std::size_t runs = 1);

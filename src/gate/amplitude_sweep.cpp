@@ -27,9 +27,14 @@ void try_amplitude(BuildRunner& runner, const BuildConfig& build, double amplitu
   std::optional<Judge> judge;
   const auto judge_build = [&](const BuildConfig& which) {
     const Reference& reference = judge.value().reference();
+    // One triple passes or fails by luck where the build is on the edge, so the verdict is the rate over
+    // many.
+    const std::size_t count = 4 * config.test.runs;
     const auto runs = runner.run(
-        which.run, {"ladder-test-" + label, candidate_seeds(config, reference, "test"), amplitude});
-    return judge.value().judge(admit_runs(reference, runs, which));
+        which.run, {"ladder-test-" + label, candidate_seeds(config, reference, "test", count), amplitude});
+    constexpr std::size_t subsets = 200;
+    return judge.value().judge(admit_runs(reference, runs, which),
+                               {.subsets = SubsetPlan{.count = subsets, .size = config.test.runs}});
   };
   sweep.results.push_back(result_at(amplitude, [&] {
     auto reference = run_ensemble(runner, "ladder-" + label, config.reference.members, amplitude).reference;
@@ -40,7 +45,8 @@ void try_amplitude(BuildRunner& runner, const BuildConfig& build, double amplitu
   if (!sweep.results.back().is_consistent() || sweep.chosen) return;
   sweep.chosen = sweep.results.back();
   for (const auto& other : config.builds) {
-    const bool is_known_change = other.canary || other.run.name == config.test.yardstick;
+    const bool is_known_change =
+        other.canary || other.run.name == config.test.yardstick || other.run.name == build.yardstick;
     if (!is_known_change || &other == &build || !unmet_requirement(other.run).empty()) continue;
     sweep.known_changes.emplace_back(other.run.name,
                                      result_at(amplitude, [&] { return judge_build(other); }));

@@ -18,6 +18,14 @@ void BuildResult::conclude(State outcome, const std::string& in_brief, const std
   }
 }
 
+void BuildResult::note_runs(const std::vector<FinishedRun>& runs, bool timed) {
+  for (const FinishedRun& run : runs) {
+    if (provenance.empty()) provenance = run.outcome.provenance;
+    runs_reused += run.outcome.reused ? 1 : 0;
+    if (timed) seconds.push_back(run.outcome.seconds);
+  }
+}
+
 std::string state_name(BuildResult::State state) {
   return std::array{"skipped", "pass", "error", "fail"}.at(static_cast<std::size_t>(state));
 }

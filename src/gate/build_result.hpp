@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "consistency/judgement.hpp"
+#include "gate/build_runner.hpp"
 #include "run/runner.hpp"
 #include "scoring/scorecard.hpp"
 #include "speed/run_times.hpp"
@@ -22,8 +23,12 @@ struct BuildResult {
   /// Takes in one check's outcome. The worst sets the state, and the reasons of all that bad add up.
   void conclude(State outcome, const std::string& in_brief, const std::string& in_full);
 
+  /// Takes in the runs' provenance, and their seconds if they are to be `timed`.
+  void note_runs(const std::vector<FinishedRun>& runs, bool timed);
+
   std::string name;
   BuildRole role = BuildRole::candidate;
+  std::string parent;
   State state = State::skipped;
   std::string why;  // a few words
   std::string reason;

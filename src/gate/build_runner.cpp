@@ -36,7 +36,8 @@ std::string reduction_key(const std::vector<Selection>& selections, const std::f
   auto key =
       fmt::format("ensign {}, grid {}", ENSIGN_VERSION, grid_file.empty() ? 0 : checksum_path(grid_file));
   for (const auto& selection : selections) {
-    key += fmt::format("; {} of {} at {}", selection.set, selection.filter.key(), join(selection.times, ","));
+    key += fmt::format("; {} by {} levels of {} at {}", selection.set, selection.slab_levels,
+                       selection.filter.key(), join(selection.times, ","));
   }
   return key;
 }
@@ -44,6 +45,8 @@ std::string reduction_key(const std::vector<Selection>& selections, const std::f
 Config prepared(Config config, bool resume) {
   config.run.resume = resume;
   config.test.features = with_exclude_lists(config.test.features);
+  for (BuildConfig& build : config.builds)
+    build.exclude = with_exclude_lists({.exclude = build.exclude}).exclude;
   // Members that crowd a node are slower than a candidate's few runs, which would flatter the candidate.
   const auto has_gate = [](const BuildConfig& build) { return build.max_slowdown.has_value(); };
   if (std::none_of(config.builds.begin(), config.builds.end(), has_gate)) return config;
@@ -113,7 +116,9 @@ BuildRunner::BuildRunner(Config config, bool resume)
 }
 
 void BuildRunner::follow(const Reference& reference) {
-  if (config_.test.features.features.empty()) selections_[0].set = reference.members.layout.set;
+  const Layout& layout = reference.members.layout;
+  if (config_.test.features.features.empty() || layout.slab_levels > 0) selections_[0].set = layout.set;
+  selections_[0].slab_levels = layout.slab_levels;
 }
 
 std::vector<Outcome> BuildRunner::run_all(const Build& build, const Batch& batch) {
@@ -190,7 +195,7 @@ Batch BuildRunner::forecasts() const {
   batch.result = [](const Outcome& outcome) {
     std::string sums;
     for (const RunOutput& output : runs_of(open_dataset(outcome.outputs))) {
-      sums += packed(reduce(output, {.times = {"all"}, .checksums = true}).run.checksums);
+      sums += packed(reduce(output, {.set = "means", .times = {"all"}, .checksums = true}).run.checksums);
     }
     return sums;
   };

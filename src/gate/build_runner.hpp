@@ -54,7 +54,8 @@ class BuildRunner {
 
   [[nodiscard]] const Config& config() const { return config_; }
   [[nodiscard]] bool uses_tolerance() const { return rule_of(config_.test.rule).is_unperturbed(); }
-  /// Where the config names no set of features, runs are from now on reduced to the reference's.
+  /// Runs are from now on reduced as the reference's members were, unless the config names another set of
+  /// features that can serve.
   void follow(const Reference& reference);
 
   /// Ends early, with an Error, when two perturbed runs turn out identical or a member holds NaN.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <functional>
 
-#include "consistency/narrowing.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "gate/consistency_gate.hpp"
@@ -21,14 +20,21 @@ bool is_named(const VerifyOptions& options, const std::string& build) {
 std::vector<BuildResult> plan_builds(const Config& config, const VerifyOptions& options) {
   for (const auto& name : options.builds) (void)config.build(name);
   if (!config.test.yardstick.empty()) (void)config.build(config.test.yardstick);
+  const auto is_chosen = [&](const BuildConfig& build) {
+    return options.builds.empty() || is_named(options, build.run.name);
+  };
   std::vector<BuildResult> results;
   for (const auto& build : config.builds) {
     const auto& name = build.run.name;
-    const BuildRole role = name == config.test.yardstick ? BuildRole::yardstick
-                           : build.canary                ? BuildRole::canary
-                                                         : BuildRole::candidate;
-    if (!options.builds.empty() && !is_named(options, name) && role != BuildRole::yardstick) continue;
-    auto& result = results.emplace_back(BuildResult{.name = name, .role = role});
+    const auto excuses = [&](const BuildConfig& other) { return other.yardstick == name; };
+    const bool is_yardstick = name == config.test.yardstick || std::ranges::any_of(config.builds, excuses);
+    const BuildRole role = is_yardstick   ? BuildRole::yardstick
+                           : build.canary ? BuildRole::canary
+                                          : BuildRole::candidate;
+    const auto needs_it = [&](const BuildConfig& other) { return excuses(other) && is_chosen(other); };
+    if (!is_chosen(build) && name != config.test.yardstick && std::ranges::none_of(config.builds, needs_it))
+      continue;
+    auto& result = results.emplace_back(BuildResult{.name = name, .role = role, .parent = build.parent});
     const auto unmet = unmet_requirement(build.run);
     if (unmet.empty()) continue;
     const bool may_skip = build.optional && !is_named(options, name) && role != BuildRole::yardstick;
@@ -73,8 +79,7 @@ bool attempt(BuildResult& result, const std::function<void()>& step) {
 
 void judge_builds(BuildRunner& runner, Verification& verification) {
   const auto& config = runner.config();
-  const auto reference = narrowed(verification.accepted.reference, config.test.features);
-  ConsistencyGate gate(runner, reference);
+  ConsistencyGate gate(runner, verification.accepted.reference);
   for (auto& result : verification.builds) {
     if (result.role != BuildRole::yardstick || !result.why.empty()) continue;
     attempt(result, [&] { gate.measure_yardstick(config.build(result.name), result); });
@@ -137,6 +142,14 @@ void note_reference(const Config& config, Verification& verification) {
   if (accepted.written)
     verification.notes.push_back(
         fmt::format("Wrote {}. Keep it: it is the baseline from now on.", accepted.reference.name));
+  for (const BuildConfig& build : config.builds) {
+    if (!accepted.written || build.parent != build.run.name || build.parent == config.reference.build)
+      continue;
+    verification.notes.push_back(
+        fmt::format("{} is its own parent, so its runs have just been accepted as they are. Only a first "
+                    "port's test can show that they are right.",
+                    build.parent));
+  }
 }
 
 }  // namespace
@@ -157,7 +170,8 @@ Verification verify_builds(BuildRunner& runner, const VerifyOptions& options) {
   const auto& config = runner.config();
   Verification verification{.builds = plan_builds(config, options)};
   const auto require_counts = rule_of(config.test.rule).require_counts;
-  if (require_counts != nullptr && !options.frozen && !std::filesystem::exists(config.reference.file)) {
+  if (require_counts != nullptr && config.reference.trusted.empty() && !options.frozen &&
+      !std::filesystem::exists(config.reference.file)) {
     require_counts(config.reference.members, config.test.runs, config.test.rule);
   }
   verification.accepted = obtain_reference(runner, {.frozen = options.frozen});

@@ -27,6 +27,7 @@ Report calibrate(const CalibrateOptions& options) {
   calibrations.reserve(references.size());
   for (const Reference& reference : references)
     calibrations.push_back(calibrate_reference(reference, options));
+  mark_saturation(calibrations);
   return describe_calibrations(calibrations, options.rule.alpha);
 }
 

@@ -2,6 +2,7 @@
 
 #include "consistency/narrowing.hpp"
 #include "consistency/rules.hpp"
+#include "consistency/trust.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/open.hpp"
@@ -57,7 +58,10 @@ void check_summarize_options(const SummarizeOptions& options, std::vector<std::s
     reject("--format", fmt::format("there is no format '{}'", options.format),
            suggest(options.format, {"ensign", "pycect"}));
   }
+  if (options.format == "pycect" && !options.trusted.empty())
+    reject("--trusted", "a PyCECT summary has no place for it", "Leave out --format pycect");
   if (options.output.empty()) reject("summarize", "there is no file to write", "Name one with -o");
+  for (const std::string& path : run_paths(options.trusted)) inputs.push_back(path);
   inputs.insert(inputs.end(), {options.unperturbed, options.features.grid_file.string()});
   for (const auto& input : inputs) {
     if (!input.empty()) protect_input(input, options.output);
@@ -70,7 +74,9 @@ void check_summarize_options(const SummarizeOptions& options, std::vector<std::s
 Report summarize(const SummarizeOptions& options, const Comm& comm) {
   const auto paths = run_paths(options.runs);
   check_summarize_options(options, paths);
-  const FeatureSetup setup = with_exclude_lists(options.features);
+  FeatureSetup setup = with_exclude_lists(options.features);
+  if (options.format == "pycect" && (setup.features.empty() || feature_set(setup.features).digests))
+    setup.features = "means";
   Selection selection = selection_for(setup);
   selection.sketches = true;
   Reference reference;
@@ -81,6 +87,12 @@ Report summarize(const SummarizeOptions& options, const Comm& comm) {
   // A PyCECT file comes whole, whatever was asked for.
   if (!reference.members.layout.from_fields) reference = narrowed(reference, setup);
   reference.close();
+  if (!options.trusted.empty()) {
+    Candidate twins;
+    reduce_runs(comm, run_paths(options.trusted), {.grid_file = setup.grid_file}, reference.selection(),
+                [&](const Reduction& run) { reference.admit(run, twins); });
+    add_trusted(reference, "the trusted build", twins);
+  }
   if (!options.unperturbed.empty())
     reference.tolerance = summarize_tolerance(paths, options, reference.members.layout, comm);
   const auto members = counted(reference.members.runs.size(), "member");

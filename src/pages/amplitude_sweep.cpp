@@ -9,6 +9,7 @@
 #include "core/numbers.hpp"
 #include "core/text.hpp"
 #include "report/content.hpp"
+#include "stats/moments.hpp"
 
 namespace ensign {
 namespace {
@@ -24,6 +25,9 @@ Json result_json(Json json, const AmplitudeResult& result) {
   const auto& judgement = result.judgement;
   json["finding"] = judgement ? Json(finding_name(judgement->finding)) : Json();
   json["p_value"] = judgement && judgement->p_value ? Json(*judgement->p_value) : Json();
+  json["failure_rate"] = judgement && judgement->subsets
+                             ? Json(real(judgement->subsets->failed) / real(judgement->subsets->total))
+                             : Json();
   json["reason"] = judgement ? full_reason(*judgement) : result.problem->what();
   return json;
 }

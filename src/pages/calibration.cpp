@@ -99,7 +99,8 @@ Json calibration_json(const Calibration& calibration) {
     json["normality"].push_back({{"output", time.label},
                                  {"features", time.features},
                                  {"non_normal_share", time.share()},
-                                 {"non_normal", time.non_normal}});
+                                 {"non_normal", time.non_normal},
+                                 {"saturated", time.is_saturated}});
   }
   return json;
 }

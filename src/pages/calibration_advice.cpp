@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "consistency/zero_features.hpp"
 #include "core/error.hpp"
 #include "core/numbers.hpp"
 #include "core/text.hpp"
@@ -16,6 +17,19 @@ std::string run_length_advice(const std::vector<Calibration>& calibrations) {
   const auto settled = std::ranges::find_if(times, [](const TimeNormality& time) {
     return time.share() <= 0.1 || (time.non_normal.size() == 1 && time.features > 2);
   });
+  if (const auto saturated = std::ranges::find(times, true, &TimeNormality::is_saturated);
+      saturated != times.end()) {
+    const std::string classic = settled == times.end()
+                                    ? ""
+                                    : fmt::format(
+                                          " Only the classic rule needs features that are about normal, and "
+                                          "{} is the first that has them.",
+                                          settled->label);
+    return fmt::format(
+        "Run length: the spread has saturated in {}, where it hides small bugs. Write output in the first "
+        "few steps too, and test it.{}",
+        saturated->label, classic);
+  }
   if (settled == times.end()) {
     return fmt::format(
         "Run length: {} of the features are still not normal in {}. The classic rule needs a longer run, in "
@@ -73,6 +87,12 @@ std::string classic_advice(const Calibration& calibration, double alpha) {
 std::vector<std::string> calibration_advice(const std::vector<Calibration>& calibrations, double alpha) {
   std::vector<std::string> advice{run_length_advice(calibrations), member_advice(calibrations.back()),
                                   classic_advice(calibrations.back(), alpha)};
+  std::vector<std::string> zero = calibrations.front().zero_variables;
+  for (const Calibration& calibration : calibrations)
+    std::erase_if(zero, [&](const std::string& name) {
+      return std::ranges::count(calibration.zero_variables, name) == 0;
+    });
+  if (!zero.empty()) advice.push_back(zero_variables_note(zero));
   for (const Calibration& calibration : calibrations) {
     if (calibration.alarms.front().second.interval.low <= alpha) continue;
     advice.push_back(

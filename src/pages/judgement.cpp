@@ -10,6 +10,7 @@
 #include "consistency/rules.hpp"
 #include "core/numbers.hpp"
 #include "core/text.hpp"
+#include "pages/twins.hpp"
 
 namespace ensign {
 namespace {
@@ -17,15 +18,17 @@ namespace {
 constexpr std::size_t plotted_rows = 12;
 
 Section method_section(const Judgement& judgement) {
-  std::string rule = judgement.rule->name;
-  if (judgement.alpha) rule += ", alpha " + format_plain(*judgement.alpha);
+  std::string rule = rule_name(judgement);
+  if (judgement.twin) rule += ", trusting " + listed(judgement.twin->trusted);
+  if (judgement.alpha && !judgement.twin) rule += ", alpha " + format_plain(*judgement.alpha);
   if (judgement.judged_components && judgement.component_limit) {
     rule += fmt::format(", {} components at {} sigma", *judgement.judged_components,
                         format_number(*judgement.component_limit));
   }
   auto compared =
       fmt::format("{} against {}", counted(judgement.runs, "run"), counted(judgement.members, "member"));
-  if (!judgement.shifts.empty()) compared += ", in " + counted(judgement.shifts.size(), "feature");
+  if (!judgement.shifts.empty() && !judgement.twin)
+    compared += ", in " + counted(judgement.shifts.size(), "feature");
   if (!judgement.times.empty()) compared += ", at " + listed(judgement.times, 4);
   Facts facts{{{"Rule", rule}, {"Compared", compared}}};
   std::vector<std::string> alarms;
@@ -157,7 +160,9 @@ Section bound_section(const Judgement& judgement) {
 Bullets remarks(const Judgement& judgement) {
   Bullets bullets{hints(judgement)};
   std::map<LeftOut::Reason, std::vector<std::string>> by_reason;
-  for (const auto& [feature, reason] : judgement.left_out) by_reason[reason].push_back(feature);
+  for (const auto& [feature, reason] : judgement.left_out) {
+    if (!judgement.twin) by_reason[reason].push_back(feature);
+  }
   for (const auto& [reason, features] : by_reason) {
     bullets.items.push_back(fmt::format(
         "Left out of the statistics ({}), and held to {}: {}.", reason_name(reason),
@@ -167,11 +172,7 @@ Bullets remarks(const Judgement& judgement) {
   return bullets;
 }
 
-}  // namespace
-
-std::vector<Section> describe_judgement(const Judgement& judgement) {
-  std::vector<Section> sections{method_section(judgement)};
-  if (!judgement.faults.empty()) sections.push_back(fault_section(judgement.faults));
+void add_feature_sections(std::vector<Section>& sections, const Judgement& judgement) {
   if (const auto table = shift_table(judgement, judgement.alarms.empty() ? 3 : 8); !table.rows.empty()) {
     sections.push_back({"Largest shifts", {table}});
   }
@@ -186,6 +187,22 @@ std::vector<Section> describe_judgement(const Judgement& judgement) {
   if (!judgement.rule->is_unperturbed() &&
       std::any_of(judgement.shifts.begin(), judgement.shifts.end(), is_held)) {
     sections.push_back(bound_section(judgement));
+  }
+}
+
+}  // namespace
+
+std::vector<Section> describe_judgement(const Judgement& judgement) {
+  std::vector<Section> sections{method_section(judgement)};
+  if (!judgement.faults.empty()) {
+    sections.push_back(fault_section(judgement.faults));
+  } else if (judgement.place) {
+    std::ranges::copy(place_sections(*judgement.place), std::back_inserter(sections));
+  }
+  if (!judgement.twin) {
+    add_feature_sections(sections, judgement);
+  } else if (!judgement.twin->fields.empty()) {
+    sections.push_back(twin_section(judgement, *judgement.twin));
   }
   if (const auto bullets = remarks(judgement); !bullets.items.empty()) sections.push_back({"", {bullets}});
   return sections;

@@ -3,14 +3,10 @@
 #include "consistency/reasons.hpp"
 #include "consistency/rules.hpp"
 #include "pages/judgement.hpp"
+#include "pages/twins.hpp"
 
 namespace ensign {
 namespace {
-
-template <class Value>
-Json or_null(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
-}
 
 template <class Item, class Convert>
 Json array_of(const std::vector<Item>& items, const Convert& convert) {
@@ -90,7 +86,7 @@ Json coverage_json(const Coverage& coverage) {
 Json judgement_json(const Judgement& judgement) {
   Json json{{"finding", finding_name(judgement.finding)},
             {"p_value", or_null(judgement.p_value)},
-            {"rule", judgement.rule->name},
+            {"rule", rule_name(judgement)},
             {"alpha", or_null(judgement.alpha)},
             {"pcs", or_null(judgement.judged_components)},
             {"sigma", or_null(judgement.component_limit)},
@@ -102,6 +98,15 @@ Json judgement_json(const Judgement& judgement) {
             {"times", judgement.times},
             {"coverage", coverage_json(judgement.coverage)},
             {"first_differing_time", or_null(first_differing_time(judgement))}};
+  json["location"] = location_json(judgement.place);
+  if (judgement.twin) json["twin"] = twin_json(judgement, *judgement.twin);
+  if (judgement.twin || !judgement.seeds_pair) json["seeds_pair"] = judgement.seeds_pair;
+  if (const auto& pca = judgement.pca) {
+    json["pca"] = {{"finding", finding_name(pca->finding)},
+                   {"p_value", or_null(judgement.p_value)},
+                   {"members", pca->members},
+                   {"checks_fired", array_of(pca->alarms, alarm_name)}};
+  }
   if (const auto& subsets = judgement.subsets) {
     json["subsets"] = {{"total", subsets->total}, {"failed", subsets->failed}, {"size", subsets->size}};
   }

@@ -6,12 +6,44 @@
 #include "consistency/reasons.hpp"
 #include "consistency/rounding.hpp"
 #include "consistency/spoiled_members.hpp"
+#include "consistency/trust.hpp"
+#include "consistency/zero_features.hpp"
 #include "core/numbers.hpp"
 #include "core/text.hpp"
 #include "ensign/test_setup.hpp"
 #include "pages/judgement.hpp"
 
 namespace ensign {
+
+namespace {
+
+/// By variable, the most that a trusted twin differed on any level and at any time. The twin test allows ten
+/// times each level's own.
+Json allowances_json(const Layout& layout) {
+  std::vector<double> largest(layout.fields.size());
+  for (const Slab& slab : layout.slabs)
+    largest[slab.field] = std::max(largest[slab.field], slab.trusted.distance);
+  Json json = Json::object();
+  for (std::size_t field = 0; field < largest.size(); ++field)
+    json[layout.fields[field].name] = largest[field];
+  return json;
+}
+
+void describe_trust(const Reference& parent, Facts& facts, std::vector<std::string>& notes, Json& trusted) {
+  for (const Trust& trust : parent.trusts) {
+    facts.items.emplace_back("Trusted",
+                             fmt::format("{}, with {} ({})", trust.build, counted(trust.runs, "twin"),
+                                         trust_state_name(trust.state)));
+    trusted.push_back({{"build", trust.build},
+                       {"parent", parent.recipe ? Json(parent.recipe->build) : Json()},
+                       {"runs", trust.runs},
+                       {"state", trust_state_name(trust.state)},
+                       {"largest_differences", allowances_json(parent.members.layout)}});
+  }
+  std::ranges::copy(trust_notes(parent), std::back_inserter(notes));
+}
+
+}  // namespace
 
 Report::Content describe_reference(const Reference& reference, const std::string& command) {
   const auto& [layout, runs] = reference.members;
@@ -42,6 +74,15 @@ Report::Content describe_reference(const Reference& reference, const std::string
     notes.push_back(
         fmt::format("Constant or rounding noise, and so held to a rounding bound: {}.", listed(held)));
   }
+  if (const auto zero = zero_variables(reference.members); !zero.empty())
+    notes.push_back(zero_variables_note(zero));
+  Json trusted = Json::array();
+  describe_trust(reference, facts, notes, trusted);
+  for (const Reference& parent : reference.parents) {
+    facts.items.emplace_back("Parent", fmt::format("{}, with {}", parent.recipe.value().build,
+                                                   counted(parent.members.runs.size(), "member")));
+    describe_trust(parent, facts, notes, trusted);
+  }
   const double alpha = RuleSetup{}.alpha;
   if (!reference.tolerance && smallest_p_value(runs.size(), 3) > alpha) {
     notes.push_back(
@@ -54,9 +95,10 @@ Report::Content describe_reference(const Reference& reference, const std::string
                           .summary = coverage_text(coverage)};
   content.sections.push_back({"", {facts}});
   if (!notes.empty()) content.sections.push_back({"", {Bullets{notes}}});
-  content.json = {{"file", reference.name},       {"members", runs.size()},
-                  {"features", features},         {"coverage", coverage_json(coverage)},
-                  {"history", reference.history}, {"notes", notes}};
+  content.json = {{"file", reference.name}, {"members", runs.size()},
+                  {"features", features},   {"coverage", coverage_json(coverage)},
+                  {"trusted", trusted},     {"history", reference.history},
+                  {"notes", notes}};
   return content;
 }
 

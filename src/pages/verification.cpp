@@ -64,9 +64,9 @@ DotPlot shift_overview(const std::vector<BuildResult>& builds) {
         is_plain ? build->name : fmt::format("{} ({})", build->name, role_name(build->role))});
     const auto& shifts = build->judgement->shifts;
     for (const auto& row : plot.rows) {
-      series.values.push_back({std::find_if(shifts.begin(), shifts.end(), [&](const Shift& s) {
-                                 return s.feature == row;
-                               })->shift_sigma});
+      const auto shift = std::ranges::find(shifts, row, &Shift::feature);
+      series.values.push_back(shift == shifts.end() ? std::vector<double>()
+                                                    : std::vector{shift->shift_sigma});
     }
   }
   return plot;
@@ -76,10 +76,15 @@ DotPlot shift_overview(const std::vector<BuildResult>& builds) {
 Bullets caveats(const Verification& verification) {
   Bullets bullets{verification.notes};
   const auto add = [&](const std::string& note) { add_once(bullets.items, note); };
+  const auto is_common = [&](const std::string& note) {
+    return std::ranges::all_of(verification.builds, [&](const BuildResult& build) {
+      return !build.judgement || std::ranges::count(build.judgement->notes, note) > 0;
+    });
+  };
   for (const auto& build : verification.builds) {
     for (const auto& note : build.notes) add(build.name + ": " + note);
     if (!build.judgement || is_trouble(build)) continue;
-    for (const auto& note : build.judgement->notes) add(note);
+    for (const auto& note : build.judgement->notes) add(is_common(note) ? note : build.name + ": " + note);
     if (build.judgement->finding != Finding::within_yardstick) continue;
     std::vector<std::string> names;
     for (const auto& excess : build.judgement->yardstick.value().exceeding) names.push_back(excess.feature);
@@ -107,13 +112,15 @@ void add_build_sections(std::vector<Section>& sections, const BuildResult& build
     opening.blocks.emplace_back(
         Verbatim{"$ " + run->command + (run->log_tail.empty() ? "" : "\n" + run->log_tail)});
   }
-  if (is_weighed && !is_trouble(build)) opening.depth = Depth::full;
+  // A canary that is caught shows what a failure looks like.
+  const bool is_shown = is_weighed || build.role == BuildRole::canary;
+  if (is_shown && !is_trouble(build)) opening.depth = Depth::full;
   sections.push_back(opening);
   // The yardstick is drawn beside each build that is weighed by it.
   if (build.judgement && build.role != BuildRole::yardstick) {
     for (auto section : describe_judgement(*build.judgement)) {
       if (!is_trouble(build) || build.judgement->passed())
-        section.depth = is_weighed ? Depth::full : Depth::appendix;
+        section.depth = is_shown ? Depth::full : Depth::appendix;
       if (is_trouble(build) && section.depth == Depth::appendix) continue;
       section.subordinate = true;
       sections.push_back(section);
@@ -176,14 +183,17 @@ Section provenance_section(const Verification& verification) {
 std::string sensitivity(const std::vector<BuildResult>& builds) {
   std::optional<double> detectable;
   std::string allowance;
+  std::vector<std::string> excused;
   for (const auto& build : builds) {
     if (!build.judgement) continue;
-    if (build.judgement->finding == Finding::consistent)
+    if (build.judgement->finding == Finding::within_yardstick) excused.push_back(build.name);
+    if (build.judgement->finding == Finding::consistent && !build.judgement->twin)
       detectable = std::max(detectable, build.judgement->detectable_shift);
     if (build.role != BuildRole::yardstick) continue;
     allowance = fmt::format(" The yardstick lets a detected shift pass if it is surely below {} sigma.",
                             format_number(std::abs(build.judgement->shifts.front().shift_sigma)));
   }
+  if (!excused.empty()) allowance += fmt::format(" It excused {}.", listed(excused));
   if (!detectable) return allowance;
   return fmt::format(" A shift of {} sigma in any one feature would have been detected.{}",
                      format_number(*detectable, 2), allowance);
@@ -206,11 +216,11 @@ std::string pass_summary(const std::vector<BuildResult>& builds) {
     parts.push_back(listed(caught) + (caught.size() == 1 ? " was" : " were") + " caught, as expected");
   if (!skipped.empty())
     parts.push_back(listed(skipped) + (skipped.size() == 1 ? " was" : " were") + " skipped");
-  // Every build is tested in the same variables, though they may write others besides.
+  // A note names what a build excludes on its own.
   Coverage coverage;
   for (const auto& build : builds) {
     if (!build.judgement) continue;
-    coverage.variables = build.judgement->coverage.variables;
+    coverage.variables = std::max(coverage.variables, build.judgement->coverage.variables);
     coverage.times = build.judgement->coverage.times;
     for (const std::string& name : build.judgement->coverage.lacking) add_once(coverage.lacking, name);
   }

@@ -28,9 +28,11 @@ Json build_json(const BuildResult& build, const Reference& reference) {
   Json json{{"name", build.name},
             {"verdict", state_name(build.state)},
             {"role", role_name(build.role)},
+            {"parent", build.parent},
             {"reason", build.reason},
             {"finding", nullptr},
             {"p_value", nullptr},
+            {"location", nullptr},
             {"notes", Json::array()}};
   if (build.judgement) json.update(judgement_json(*build.judgement));
   for (const auto& note : build.notes) json["notes"].push_back(note);

@@ -22,7 +22,6 @@ namespace ensign {
 namespace {
 
 constexpr int moment_ms = 200;
-constexpr double tool_timeout_s = 300;
 
 std::vector<char*> pointers_to(std::vector<std::string>& texts) {
   std::vector<char*> pointers(texts.size() + 1);
@@ -137,14 +136,15 @@ std::vector<std::size_t> Process::ended(const std::vector<const Process*>& proce
   return positions;
 }
 
-Reply ask(std::vector<std::string> arguments, const Environment& environment) {
+Reply ask(std::vector<std::string> arguments, const Environment& environment,
+          std::optional<double> timeout_s) {
   const auto path = environment.find("PATH");
   const std::string name = arguments.at(0);
   arguments[0] = find_on_path(name, path == environment.end() ? "/usr/bin:/bin" : path->second);
   if (arguments[0].empty()) return {false, name + " is not on the PATH"};
 
   const Descriptor log(memfd_create("reply", MFD_CLOEXEC));
-  Reply reply{Process({arguments, ".", environment, tool_timeout_s}, log).wait().succeeded()};
+  Reply reply{Process({arguments, ".", environment, timeout_s}, log).wait().succeeded()};
   std::array<char, 4096> block{};
   for (ssize_t size = 0;
        (size = pread(log.number(), block.data(), block.size(), static_cast<off_t>(reply.text.size()))) > 0;) {

@@ -76,8 +76,11 @@ struct Reply {
   std::string text;  // standard output and error
 };
 
+inline constexpr double tool_timeout_s = 300;
+
 /// Runs a short-lived tool from the PATH.
-Reply ask(std::vector<std::string> arguments, const Environment& environment = inherited_environment());
+Reply ask(std::vector<std::string> arguments, const Environment& environment = inherited_environment(),
+          std::optional<double> timeout_s = tool_timeout_s);
 
 /// The executable file of that name in a list of directories such as PATH, or nothing.
 std::filesystem::path find_on_path(const std::string& name, const std::string& directories);

@@ -15,6 +15,31 @@ namespace {
 
 constexpr std::array storage_names{"float64", "float32", "float16", "integer", "packed"};
 
+constexpr std::array<std::pair<const char*, double TrustedDifference::*>, 5> trusted_columns{
+    {{"trusted_mean", &TrustedDifference::mean},
+     {"trusted_tile", &TrustedDifference::tile},
+     {"trusted_distance", &TrustedDifference::distance},
+     {"trusted_level_mean", &TrustedDifference::level_mean},
+     {"trusted_relative_level_mean", &TrustedDifference::relative_level_mean}}};
+
+struct PlaceAxis {
+  const char* dimension;
+  const char* variable;
+  std::size_t bins;
+  std::vector<double> DigestPlaces::*places;
+};
+constexpr std::array<PlaceAxis, 2> place_axes{
+    {{"band", "band_latitude", digest_bands, &DigestPlaces::latitudes},
+     {"sector", "sector_longitude", digest_sectors, &DigestPlaces::longitudes}}};
+
+int index_or_none(std::optional<std::size_t> index) {
+  return index ? static_cast<int>(*index) : -1;
+}
+
+std::optional<std::size_t> index_if_any(int index) {
+  return index < 0 ? std::nullopt : std::optional<std::size_t>(index);
+}
+
 template <class Names>
 std::size_t place_of(const std::string& name, const Names& names, const std::string& file) {
   const auto found = std::ranges::find(names, name, [](const auto& known) { return std::string(known); });
@@ -138,7 +163,7 @@ void write_features(const NetcdfGroup& group, const std::vector<Feature>& featur
   write("field", &Feature::field);
   write("statistic", &Feature::statistic);
   write("place", &Feature::place);
-  write("time", [](const Feature& feature) { return feature.time ? static_cast<int>(*feature.time) : -1; });
+  write("time", [](const Feature& feature) { return index_or_none(feature.time); });
   write("magnitude", &Feature::magnitude);
   write("cells", &Feature::effective_cells);
 }
@@ -149,12 +174,76 @@ std::vector<Feature> read_features(const NetcdfGroup& group, const std::string& 
   features.read("field", &Feature::field);
   features.read("statistic", &Feature::statistic);
   features.read("place", &Feature::place);
-  features.read<int>("time", [](Feature& feature, int time) {
-    if (time >= 0) feature.time = static_cast<std::size_t>(time);
-  });
+  features.read<int>("time", [](Feature& feature, int time) { feature.time = index_if_any(time); });
   features.read("magnitude", &Feature::magnitude);
   features.read("cells", &Feature::effective_cells);
   return features.items;
+}
+
+void write_slabs(const NetcdfGroup& group, const Layout& layout) {
+  group.set("slab_levels", static_cast<int>(layout.slab_levels));
+  write_array(group, "feature_level", {"feature"}, column_of(layout.features, [](const Feature& feature) {
+                return index_or_none(feature.level);
+              }));
+  const auto write = column_writer(group, "slab", layout.slabs);
+  write("field", &Slab::field);
+  write("time", [](const Slab& slab) { return index_or_none(slab.time); });
+  write("first_level", &Slab::first_level);
+  write("level_count", &Slab::levels);
+  write("rms", &Slab::rms);
+  write("deviation", &Slab::deviation);
+  for (const auto& entry : trusted_columns)
+    write(entry.first, [&](const Slab& slab) { return slab.trusted.*entry.second; });
+  for (const auto& axis : place_axes) {
+    group.add_dimension(axis.dimension, axis.bins);
+    write_array(group, axis.variable, {"field", axis.dimension},
+                rows_of(layout.fields, [&](const Field& field) {
+                  std::vector<double> places = field.places.*axis.places;
+                  places.resize(axis.bins, NAN);
+                  return places;
+                }));
+  }
+}
+
+void read_slabs(const NetcdfGroup& group, Layout& layout, const std::string& file) {
+  layout.slab_levels =
+      static_cast<std::size_t>(std::clamp(group.number("slab_levels").value_or(1), 1.0, 1e9));
+  const auto levels = read_array<int>(group, "feature_level", layout.features.size(), file);
+  for (std::size_t column = 0; column < levels.size(); ++column) {
+    Feature& feature = layout.features[column];
+    feature.level = index_if_any(levels[column]);
+    if (feature.level >= layout.fields[feature.field].levels.size())
+      reject_damaged_reference(file, "a feature has no such level");
+  }
+  ColumnReader<Slab> slabs(group, "slab", file);
+  slabs.read("field", &Slab::field);
+  slabs.read<int>("time", [](Slab& slab, int time) { slab.time = index_if_any(time); });
+  slabs.read("first_level", &Slab::first_level);
+  slabs.read("level_count", &Slab::levels);
+  bool is_sound = !slabs.items.empty();
+  const auto size = [&](double value) {
+    is_sound &= std::isfinite(value) && value >= 0;
+    return value;
+  };
+  slabs.read<double>("rms", [&](Slab& slab, double value) { slab.rms = size(value); });
+  slabs.read<double>("deviation", [&](Slab& slab, double value) { slab.deviation = size(value); });
+  for (const auto& entry : trusted_columns)
+    slabs.read<double>(entry.first,
+                       [&](Slab& slab, double value) { slab.trusted.*entry.second = size(value); });
+  for (const Slab& slab : slabs.items) {
+    is_sound &= slab.field < layout.fields.size() && slab.time < layout.times.size() &&
+                slab.first_level < std::max<std::size_t>(1, layout.fields[slab.field].levels.size());
+  }
+  if (!is_sound || slabs.items.front().first_level != 0)
+    reject_damaged_reference(file, "its list of digests is not sound");
+  layout.slabs = std::move(slabs.items);
+  for (const auto& axis : place_axes) {
+    const auto places = read_array<double>(group, axis.variable, layout.fields.size() * axis.bins, file);
+    for (std::size_t field = 0; field < layout.fields.size(); ++field) {
+      const auto own = std::span(places).subspan(field * axis.bins, axis.bins);
+      (layout.fields[field].places.*axis.places).assign(own.begin(), own.end());
+    }
+  }
 }
 
 void write_gaps(const NetcdfGroup& group, const std::vector<Field>& fields) {
@@ -176,12 +265,15 @@ void read_gaps(const NetcdfGroup& group, std::vector<Field>& fields, const std::
   }
 }
 
-/// A field's times are those of its features, unless it has more values than that: it is wholly missing at
-/// some.
+/// A field's times are those of its features and digests, unless it has more values than that: it is wholly
+/// missing at some.
 void find_field_times(Layout& layout) {
   std::vector<std::set<std::size_t>> by_field(layout.fields.size());
   for (const Feature& feature : layout.features) {
     if (feature.time) by_field[feature.field].insert(*feature.time);
+  }
+  for (const Slab& slab : layout.slabs) {
+    if (slab.time) by_field[slab.field].insert(*slab.time);
   }
   for (std::size_t index = 0; index < by_field.size(); ++index) {
     Field& field = layout.fields[index];
@@ -207,6 +299,7 @@ void write_layout(const NetcdfGroup& group, const Layout& layout) {
   write_fields(group, layout.fields);
   write_features(group, layout.features);
   if (layout.knows_gaps) write_gaps(group, layout.fields);
+  if (!layout.slabs.empty()) write_slabs(group, layout);
 }
 
 Layout read_layout(const NetcdfGroup& group, const std::string& file) {
@@ -228,6 +321,7 @@ Layout read_layout(const NetcdfGroup& group, const std::string& file) {
   if (layout.features.empty() || !std::all_of(layout.features.begin(), layout.features.end(), is_sound)) {
     reject_damaged_reference(file, "its list of features is not sound");
   }
+  if (layout.set != tolerance_features && feature_set(layout.set).digests) read_slabs(group, layout, file);
   find_field_times(layout);
   return layout;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "consistency/trust.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "ensign/consistency.hpp"
@@ -12,7 +13,8 @@
 namespace ensign {
 namespace {
 
-constexpr int reference_version = 1;
+/// A reference without digests or parents is still written as version 1, which every release reads.
+constexpr int reference_version = 2;
 
 std::vector<double> read_finite(const NetcdfGroup& group, const std::string& name, std::size_t size,
                                 const std::string& file) {
@@ -31,7 +33,7 @@ void deal_rows(const std::vector<Value>& rows, std::vector<Run>& runs, std::vect
   }
 }
 
-void write_members(const NetcdfFile& file, const std::vector<Run>& runs) {
+void write_members(const NetcdfGroup& file, const std::vector<Run>& runs) {
   file.add_dimension("member", runs.size());
   write_array(file, "member_name", {"member"}, column_of(runs, &Run::name));
   write_array(file, "value", {"member", "feature"}, rows_of(runs, &Run::values));
@@ -41,7 +43,7 @@ void write_members(const NetcdfFile& file, const std::vector<Run>& runs) {
     write_array(file, "checksum", {"member", "field"}, rows_of(runs, &Run::checksums));
 }
 
-std::vector<Run> read_members(const NetcdfFile& file, const Layout& layout, const std::string& name) {
+std::vector<Run> read_members(const NetcdfGroup& file, const Layout& layout, const std::string& name) {
   std::vector<Run> runs;
   for (const auto& member :
        read_array<std::string>(file, "member_name", file.dimension("member").value_or(0), name)) {
@@ -58,7 +60,7 @@ std::vector<Run> read_members(const NetcdfFile& file, const Layout& layout, cons
   return runs;
 }
 
-void write_recipe(const NetcdfFile& file, const EnsembleRecipe& recipe) {
+void write_recipe(const NetcdfGroup& file, const EnsembleRecipe& recipe) {
   file.set("build", recipe.build);
   file.set("precision", recipe.precision);
   file.set("amplitude", recipe.amplitude);
@@ -69,7 +71,7 @@ void write_recipe(const NetcdfFile& file, const EnsembleRecipe& recipe) {
   write_array(file, "member_seconds", {"member"}, recipe.seconds);
 }
 
-EnsembleRecipe read_recipe(const NetcdfFile& file, std::size_t members, const std::string& name) {
+EnsembleRecipe read_recipe(const NetcdfGroup& file, std::size_t members, const std::string& name) {
   return {.build = file.text("build").value_or(""),
           .precision = file.text("precision").value_or(""),
           .amplitude = file.number("amplitude").value_or(0),
@@ -93,7 +95,7 @@ ToleranceBaseline read_tolerance(const NetcdfGroup& group, const std::string& na
   return baseline;
 }
 
-void write_provenance(const NetcdfFile& file, const std::map<std::string, std::string>& provenance) {
+void write_provenance(const NetcdfGroup& file, const std::map<std::string, std::string>& provenance) {
   using Entry = std::pair<std::string, std::string>;
   const std::vector<Entry> entries(provenance.begin(), provenance.end());
   file.add_dimension("provenance", entries.size());
@@ -101,13 +103,81 @@ void write_provenance(const NetcdfFile& file, const std::map<std::string, std::s
   write_array(file, "provenance_value", {"provenance"}, column_of(entries, &Entry::second));
 }
 
-std::map<std::string, std::string> read_provenance(const NetcdfFile& file, const std::string& name) {
+std::map<std::string, std::string> read_provenance(const NetcdfGroup& file, const std::string& name) {
   const std::size_t count = file.dimension("provenance").value_or(0);
   const auto names = read_array<std::string>(file, "provenance_name", count, name);
   const auto values = read_array<std::string>(file, "provenance_value", count, name);
   std::map<std::string, std::string> provenance;
   for (std::size_t index = 0; index < count; ++index) provenance[names[index]] = values[index];
   return provenance;
+}
+
+/// The first member's digests in full, and each member's offsets from those as floats, which halves the file.
+void write_digests(const NetcdfGroup& group, const Reference& reference) {
+  const auto& runs = reference.members.runs;
+  const std::vector<double> base = rows_of(runs.front().digests, std::identity());
+  std::vector<float> offsets;
+  for (const Run& run : std::span(runs).first(reference.digested()))
+    std::ranges::transform(rows_of(run.digests, std::identity()), base, std::back_inserter(offsets),
+                           [](double sum, double first) { return static_cast<float>(sum - first); });
+  group.add_dimension("sum", digest_sums);
+  group.add_dimension("digested_member", reference.digested());
+  write_array(group, "digest_base", {"slab", "sum"}, base);
+  write_array(group, "digest_offset", {"digested_member", "slab", "sum"}, offsets);
+  group.add_dimension("trusted", reference.trusts.size());
+  write_array(group, "trusted_build", {"trusted"}, column_of(reference.trusts, &Trust::build));
+  write_array(group, "trusted_runs", {"trusted"}, column_of(reference.trusts, &Trust::runs));
+  write_array(group, "trusted_state", {"trusted"},
+              column_of(reference.trusts, [](const Trust& trust) { return trust_state_name(trust.state); }));
+}
+
+void read_digests(const NetcdfGroup& group, Reference& reference) {
+  const std::string& name = reference.name;
+  const std::size_t slabs = reference.members.layout.slabs.size();
+  const auto base = read_finite(group, "digest_base", slabs * digest_sums, name);
+  const auto offsets = read_finite(group, "digest_offset", reference.digested() * base.size(), name);
+  for (std::size_t member = 0; member < reference.digested(); ++member) {
+    auto& digests = reference.members.runs[member].digests;
+    digests.resize(slabs);
+    for (std::size_t at = 0; at < base.size(); ++at)
+      digests[at / digest_sums][at % digest_sums] = base[at] + offsets[member * base.size() + at];
+  }
+  const std::size_t count = group.dimension("trusted").value_or(0);
+  const auto builds = read_array<std::string>(group, "trusted_build", count, name);
+  const auto runs = read_array<std::size_t>(group, "trusted_runs", count, name);
+  const auto states = read_array<std::string>(group, "trusted_state", count, name);
+  constexpr std::array known{Trust::State::paired, Trust::State::identical, Trust::State::unpaired};
+  for (std::size_t index = 0; index < count; ++index) {
+    const auto* const state = std::ranges::find(known, states[index], trust_state_name);
+    if (state == known.end())
+      reject_damaged_reference(name, fmt::format("'{}' has no meaning in it", states[index]));
+    reference.trusts.push_back({builds[index], runs[index], *state});
+  }
+}
+
+void write_ensemble(const NetcdfGroup& group, const Reference& reference) {
+  write_layout(group, reference.members.layout);
+  write_members(group, reference.members.runs);
+  if (reference.digested() > 0) write_digests(group, reference);
+  write_provenance(group, reference.provenance);
+  if (reference.recipe) write_recipe(group, *reference.recipe);
+}
+
+Reference read_ensemble(const NetcdfGroup& group, const std::string& name) {
+  Reference reference;
+  reference.name = name;
+  reference.is_closed = true;
+  reference.members.layout = read_layout(group, name);
+  reference.members.runs = read_members(group, reference.members.layout, name);
+  reference.provenance = read_provenance(group, name);
+  if (reference.digested() > 0) read_digests(group, reference);
+  if (group.has_variable("member_seed"))
+    reference.recipe = read_recipe(group, reference.members.runs.size(), name);
+  return reference;
+}
+
+std::string parent_group(std::size_t index) {
+  return fmt::format("parent_{}", index + 1);
 }
 
 Reference read_own_reference(const NetcdfFile& file, const std::string& name) {
@@ -117,16 +187,18 @@ Reference read_own_reference(const NetcdfFile& file, const std::string& name) {
   }
   const auto version = file.number("format_version");
   if (!version) reject_damaged_reference(name, "it has no format version");
-  if (*version != reference_version) {
-    reject(name,
-           fmt::format("its format has version {}, and this ensign reads {}", *version, reference_version),
-           "Upgrade ensign");
+  if (*version != 1 && *version != reference_version) {
+    reject(
+        name,
+        fmt::format("its format has version {}, and this ensign reads up to {}", *version, reference_version),
+        "Upgrade ensign");
   }
-  Reference reference{
-      .name = name, .members = {read_layout(file, name)}, .provenance = read_provenance(file, name)};
-  reference.members.runs = read_members(file, reference.members.layout, name);
-  if (file.has_variable("member_seed"))
-    reference.recipe = read_recipe(file, reference.members.runs.size(), name);
+  Reference reference = read_ensemble(file, name);
+  while (const auto group = file.group(parent_group(reference.parents.size()))) {
+    const Reference& parent = reference.parents.emplace_back(read_ensemble(*group, name));
+    if (!parent.recipe || parent.members.runs.size() < 2)
+      reject_damaged_reference(name, "a parent lacks its runs");
+  }
   if (const auto group = file.group("tolerance")) reference.tolerance = read_tolerance(*group, name);
   if (const auto history = file.text("history")) reference.history = split(*history, '\n');
   return reference;
@@ -155,12 +227,11 @@ void write_reference(const std::filesystem::path& path, const Reference& referen
   const auto file = NetcdfFile::create(path);
   file.set("title", std::string("ensign reference ensemble"));
   file.set("ensign_format", std::string("reference"));
-  file.set("format_version", reference_version);
+  file.set("format_version", reference.digested() > 0 || !reference.parents.empty() ? reference_version : 1);
   file.set("history", join(reference.history, "\n"));
-  write_layout(file, reference.members.layout);
-  write_members(file, reference.members.runs);
-  write_provenance(file, reference.provenance);
-  if (reference.recipe) write_recipe(file, *reference.recipe);
+  write_ensemble(file, reference);
+  for (std::size_t index = 0; index < reference.parents.size(); ++index)
+    write_ensemble(file.add_group(parent_group(index)), reference.parents[index]);
   if (reference.tolerance) write_tolerance(file.add_group("tolerance"), *reference.tolerance);
   file.close();
 }

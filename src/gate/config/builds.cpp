@@ -115,6 +115,8 @@ void read_judging(const Setting& table, BuildConfig& config) {
   if (const Setting optional = table["optional"]) config.optional = optional.as_boolean();
   if (const Setting expect = table["expect"]) config.canary = expect.as_choice({"pass", "fail"}) == "fail";
   if (const Setting shortcut = table["shortcut"]) config.shortcut = shortcut.as_boolean();
+  if (const Setting dithered = table["dithered"]) config.dithered = dithered.as_boolean();
+  config.exclude = read_excludes(table["exclude"]);
 }
 
 }  // namespace
@@ -148,7 +150,7 @@ BuildConfig read_build(const Setting& table, const RunSetup& setup, const Build&
       fmt::format("command output forecast_command forecast_output forecast_templates compile copy link "
                   "templates depends "
                   "precision jobs requires optional expect shortcut timer timer_log max_slowdown deadline_s "
-                  "flags source {}",
+                  "flags source inherits parent dithered exclude yardstick {}",
                   launch_keys));
   if (trimmed(table.name).empty()) table.refuse("has no name", "Name it as in [builds.gpu]");
   BuildConfig config{defaults};

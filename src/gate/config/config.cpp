@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "consistency/rules.hpp"
+#include "consistency/trust.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "gate/config/tables.hpp"
@@ -22,9 +23,9 @@ std::vector<std::string> build_names(const Config& config) {
   return names;
 }
 
-RunSetup read_run(const Setting& table, const Setting& reference) {
+RunSetup read_run(const Setting& table, const Setting& reference, const fs::path& directory) {
   table.allow_keys(fmt::format("directory jobs keep_fields ignore_env {}", launch_keys));
-  RunSetup run{.config_directory = directory_of(table.file)};
+  RunSetup run{.config_directory = directory};
   run.work_directory =
       table["directory"] ? table["directory"].as_path() : run.config_directory / "ensign-work";
   if (const Setting jobs = table["jobs"]) run.jobs = jobs.as_count(1, 10'000);
@@ -67,7 +68,10 @@ void read_reference_table(const Setting& table, const Setting& builds, Config& c
   const std::vector<std::string> names = build_names(config);
   const bool obvious = !table["build"] && names.size() == 1;
   reference.build = obvious ? names[0] : table["build"].required('"' + names[0] + '"').as_choice(names);
-  if (const Setting members = table["members"]) reference.members = members.as_count(2);
+  read_lineage(builds, table["trusted"], config);
+  if (!config.trusted_by(reference.build).empty()) reference.members = digested_members;
+  if (const Setting members = table["members"])
+    reference.members = members.as_count(reference.trusted.empty() ? 2 : trusted_twins);
   if (const Setting amplitude = table["amplitude"]) {
     if (amplitude.as_number() == 0)
       amplitude.refuse("is 0, so the perturbation has no effect", "Use one such as 1e-4");
@@ -76,7 +80,9 @@ void read_reference_table(const Setting& table, const Setting& builds, Config& c
   if (const Setting seed = table["seed"]) {
     reference.seed = static_cast<std::int64_t>(seed.as_count(0, std::numeric_limits<std::int32_t>::max()));
   }
-  reference.file = table["file"] ? table["file"].as_path() : config.run.config_directory / "reference.nc";
+  Setting file = table["file"];
+  file.directory = directory_of(config.file);
+  reference.file = file ? file.as_path() : file.directory / "reference.nc";
   std::error_code ignored;
   if (reference.file == config.run.initial_state || fs::equivalent(reference.file, config.file, ignored)) {
     table["file"].refuse("names an input, which writing the reference would destroy", "Choose another file");
@@ -96,9 +102,7 @@ FeatureSetup read_features(const Setting& table) {
   if (table["variables"] && features.variables.empty()) {
     table["variables"].refuse("is empty", "List some, or leave it out to test all");
   }
-  for (const Setting& item : table["exclude"].as_list()) {
-    features.exclude.push_back(item.as_text().ends_with(".json") ? item.as_path().string() : item.text);
-  }
+  features.exclude = read_excludes(table["exclude"]);
   if (const Setting grid = table["grid"]) features.grid_file = grid.as_path();
   return features;
 }
@@ -118,16 +122,24 @@ RuleSetup read_rule(const Setting& table) {
 
 void read_test(const Setting& table, Config& config) {
   table.allow_keys(
-      "runs variables exclude features time grid rule alpha pcs sigma yardstick strict shortcut confirm");
+      "runs max_runs variables exclude features time grid rule alpha pcs sigma yardstick strict shortcut "
+      "confirm locate");
   TestConfig& test = config.test;
   test.features = read_features(table);
   test.rule = read_rule(table);
   if (const Setting runs = table["runs"]) test.runs = runs.as_count();
+  if (const Setting most = table["max_runs"]) test.max_runs = most.as_count(test.runs);
+  if (const Setting locate = table["locate"]) test.locate = locate.as_boolean();
+  if (!config.reference.trusted.empty() && !feature_set(test.features.features).digests)
+    table["features"].refuse("has no digests, which the twin test of a trusted build needs",
+                             "Remove it, or `trusted`");
   if (const Setting shortcut = table["shortcut"]) test.shortcut = shortcut.as_boolean();
   if (const Setting confirm = table["confirm"]) test.confirm = confirm.as_boolean();
   const Setting yardstick = table["yardstick"];
   if (!yardstick) {
-    if (test.rule.strict) table["strict"].refuse("has no use without a yardstick", "Add one, or remove it");
+    const auto has_own = [](const BuildConfig& build) { return !build.yardstick.empty(); };
+    if (test.rule.strict && std::ranges::none_of(config.builds, has_own))
+      table["strict"].refuse("has no use without a yardstick", "Add one, or remove it");
     return;
   }
   test.yardstick = yardstick.as_text();
@@ -162,6 +174,11 @@ void check_timers(const Setting& builds, const Config& config) {
   }
 }
 
+void start_paths_at(const fs::path& directory, Setting& setting) {
+  setting.directory = directory;
+  for (Setting& item : setting.items) start_paths_at(directory, item);
+}
+
 fs::path find_config(const fs::path& path) {
   std::error_code ignored;
   fs::path file = path.empty() || fs::is_directory(path, ignored) ? path / "ensign.toml" : path;
@@ -172,6 +189,13 @@ fs::path find_config(const fs::path& path) {
 }
 
 }  // namespace
+
+std::vector<std::string> read_excludes(const Setting& list) {
+  std::vector<std::string> excludes;
+  for (const Setting& item : list.as_list())
+    excludes.push_back(item.as_text().ends_with(".json") ? item.as_path().string() : item.text);
+  return excludes;
+}
 
 const BuildConfig& Config::build(const std::string& name) const {
   for (const BuildConfig& candidate : builds) {
@@ -184,17 +208,25 @@ const BuildConfig& Config::build(const std::string& name) const {
 }
 
 Config read_config(const fs::path& path) {
+  return read_config_at(path, directory_of(find_config(path)));
+}
+
+Config read_config_at(const fs::path& path, const fs::path& directory) {
   Config config{.file = find_config(path)};
-  const Setting root = read_toml(config.file);
+  Setting root = read_toml(config.file);
+  start_paths_at(directory, root);
   root.allow_keys("reference test scoring run builds");
-  root["reference"].allow_keys("build members amplitude seed file initial_state perturb");
-  config.run = read_run(root["run"], root["reference"]);
+  root["reference"].allow_keys("build members amplitude seed file initial_state perturb trusted");
+  config.run = read_run(root["run"], root["reference"], directory);
   Build defaults;
   read_launch(root["run"], config.run, defaults);
 
-  const Setting builds = root["builds"];
-  for (const Setting& build : builds.as_table())
-    config.builds.push_back(read_build(build, config.run, defaults));
+  Setting builds = root["builds"];
+  for (const Setting& build : root["builds"].as_table()) {
+    Setting& table = builds.items[config.builds.size()];
+    table = with_inherited_keys(root["builds"], build);
+    config.builds.push_back(read_build(table, config.run, defaults));
+  }
   if (config.builds.empty()) {
     reject(builds.where(), "it has no build",
            "Add a table such as [builds.cpu], or start from `ensign init DIR`");

@@ -24,6 +24,11 @@ struct BuildConfig {
   std::optional<bool> shortcut;  // overrides [test]'s
   std::optional<double> max_slowdown;
   std::optional<double> deadline_s;
+  std::string parent;  // whose accepted runs it is judged against: the reference build, unless the config
+                       // names another
+  bool dithered = false;
+  std::vector<std::string> exclude;  // beside [test]'s
+  std::string yardstick;             // which excuses this build alone
 };
 
 struct ReferenceConfig {
@@ -32,10 +37,13 @@ struct ReferenceConfig {
   double amplitude = 0;
   std::int64_t seed = 1;
   std::filesystem::path file;
+  std::vector<std::string> trusted;
 };
 
 struct TestConfig {
   std::size_t runs = 3;
+  std::optional<std::size_t> max_runs;  // to which an undecided test adds runs
+  bool locate = true;  // rerun a member, to find the cell in which a failing twin differs most
   FeatureSetup features;
   RuleSetup rule;
   std::string yardstick;        // a build, if `Config::build` finds it
@@ -64,11 +72,18 @@ struct Config {
   std::optional<ScoringConfig> scoring;
   std::vector<BuildConfig> builds;  // in the file's order
 
+  /// The builds, other than the reference build, whose accepted runs the reference stores.
+  [[nodiscard]] std::vector<std::string> parents() const;
+  [[nodiscard]] std::vector<std::string> trusted_by(const std::string& parent) const;
+
   /// Rejects an unknown name.
   [[nodiscard]] const BuildConfig& build(const std::string& name) const;
 };
 
 /// `path` is the file, or a directory that holds ensign.toml.
 Config read_config(const std::filesystem::path& path);
+
+/// The same, with relative paths and {config_dir} starting at `directory`. The reference stays where it is.
+Config read_config_at(const std::filesystem::path& path, const std::filesystem::path& directory);
 
 }  // namespace ensign

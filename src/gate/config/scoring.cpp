@@ -77,7 +77,7 @@ std::vector<std::string> read_regions(const Setting& setting) {
     if (equals == std::string::npos) continue;
     const std::string value = region.substr(equals + 1);
     const bool is_box = parse_number(split(value, ':')[0]).has_value();
-    if (!is_box) region = region.substr(0, equals + 1) + (directory_of(setting.file) / value).string();
+    if (!is_box) region = region.substr(0, equals + 1) + (setting.directory / value).string();
   }
   return regions;
 }

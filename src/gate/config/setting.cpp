@@ -110,7 +110,7 @@ std::filesystem::path Setting::as_path() const {
   if (as_text().find("://") != std::string::npos) return text;
   const char* home = std::getenv("HOME");
   if (text.starts_with("~/") && home != nullptr) return home + text.substr(1);
-  const std::filesystem::path whole = directory_of(file) / text;
+  const std::filesystem::path whole = directory / text;
   // Dropping "link/.." by its spelling would name another file.
   return text.find("/..") == std::string::npos ? whole.lexically_normal() : whole;
 }

@@ -15,12 +15,14 @@ struct Setting {
 
   Kind kind = Kind::absent;
   std::string file;
+
   std::size_t line = 0;
   std::string name;  // its own key
   std::string path;  // builds.gpu.command
   std::string text;  // as written, for any kind but a list or table
   double number = 0;
-  std::vector<Setting> items;  // of a list or a table, in the file's order
+  std::vector<Setting> items;       // of a list or a table, in the file's order
+  std::filesystem::path directory;  // absolute: relative paths start here
 
   explicit operator bool() const { return kind != Kind::absent; }
   /// A table's entry. One that is absent has the table's line.
