@@ -57,13 +57,13 @@ class Cpu {
     Real upper[tile_width] = {};
     Real lower[tile_width] = {};
     for (int term = 0; term < product.depth; ++term) {
+      const Real* factors = operand + term * product.operand.column_step;
+      const Real* entries = table + term * product.table.row_step;
 #pragma omp simd
       for (int lane = 0; lane < tile_width; ++lane) {
-        upper[lane] += operand[0] * table[lane];
-        lower[lane] += operand[product.operand.row_step] * table[lane];
+        upper[lane] += factors[0] * entries[lane];
+        lower[lane] += factors[product.operand.row_step] * entries[lane];
       }
-      operand += product.operand.column_step;
-      table += product.table.row_step;
     }
     result += product.result.start + row * product.result.row_step + column * product.result.column_step;
     for (int lane = 0; lane < std::min(tile_width, product.columns - column); ++lane) {

@@ -109,8 +109,9 @@ struct Cuda {
 
 static_assert(2 * ShallowWater<Cuda, Fp64>::flux_fields <= tile);
 
-std::unique_ptr<Model> cuda_model(const Sphere& sphere, const Physics& physics, Arithmetic arithmetic) {
-  return make_model<Cuda>(sphere, physics, arithmetic);
+std::unique_ptr<Model> cuda_model(const Sphere& sphere, const Physics& physics, Arithmetic arithmetic,
+                                  const Rounding& rounding) {
+  return make_model<Cuda>(sphere, physics, arithmetic, rounding);
 }
 
 }  // namespace swm

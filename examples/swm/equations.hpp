@@ -31,7 +31,7 @@ class ShallowWater final : public Model {
   /// Those that come back. The fluxes are divided by it.
   enum Flux { east_spin, north_spin, east_mass, north_mass, kinetic_energy, flux_fields };
 
-  ShallowWater(const Sphere& sphere, const Physics& physics)
+  ShallowWater(const Sphere& sphere, const Physics& physics, const Rounding& rounding)
       : sphere_(sphere),
         leak_(static_cast<Real>(physics.leak)),
         modes_(list_modes<Real>(sphere)),
@@ -45,8 +45,8 @@ class ShallowWater final : public Model {
                                           ? 0
                                           : physics.stray_wind[cell] * cosine(latitude);
                              })),
-        flow_(sphere, flow_fields, Direction::to_grid),
-        flux_(sphere, flux_fields, Direction::to_spectrum),
+        flow_(sphere, flow_fields, Direction::to_grid, rounding),
+        flux_(sphere, flux_fields, Direction::to_spectrum, rounding),
         rate_(state_size()),
         rate_sum_(state_size()),
         trial_(state_size()) {}
@@ -205,10 +205,13 @@ class ShallowWater final : public Model {
 };
 
 template <class Device>
-std::unique_ptr<Model> make_model(const Sphere& sphere, const Physics& physics, Arithmetic arithmetic) {
-  if (arithmetic == Arithmetic::fp64) return std::make_unique<ShallowWater<Device, Fp64>>(sphere, physics);
-  if (arithmetic == Arithmetic::fp32) return std::make_unique<ShallowWater<Device, Fp32>>(sphere, physics);
-  return std::make_unique<ShallowWater<Device, Bf16>>(sphere, physics);
+std::unique_ptr<Model> make_model(const Sphere& sphere, const Physics& physics, Arithmetic arithmetic,
+                                  const Rounding& rounding) {
+  if (arithmetic == Arithmetic::fp64)
+    return std::make_unique<ShallowWater<Device, Fp64>>(sphere, physics, rounding);
+  if (arithmetic == Arithmetic::fp32)
+    return std::make_unique<ShallowWater<Device, Fp32>>(sphere, physics, rounding);
+  return std::make_unique<ShallowWater<Device, Bf16>>(sphere, physics, rounding);
 }
 
 }  // namespace swm

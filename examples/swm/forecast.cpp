@@ -27,7 +27,8 @@ void require_range(const char* flag, double value, double least, double most) {
 
 void check_numbers(const Options& options) {
   require_range("--truncation", options.truncation, 5, 511);
-  require_range("--dt", options.dt.value_or(1), 0.1, 86400);
+  // ensign reads times to the second, and must tell one step from the next.
+  require_range("--dt", options.dt.value_or(1), options.output_steps.empty() ? 0.1 : 1, 86400);
   require_range("--hours", options.hours.value_or(0), 0, 1e6);
   for (const double hours : options.output_hours)
     require_range("--output-hours", hours, 0, options.hours.value_or(1e6));
@@ -57,6 +58,11 @@ long steps_in(double hours, double step_seconds) {
 std::set<long> output_steps(const Options& options, double step_seconds) {
   std::set<long> steps;
   for (const double hours : options.output_hours) steps.insert(steps_in(hours, step_seconds));
+  for (const long step : options.output_steps) {
+    const double last = options.hours ? static_cast<double>(steps_in(*options.hours, step_seconds)) : 1e9;
+    require_range("--output-steps", static_cast<double>(step), 0, last);
+    steps.insert(step);
+  }
   if (options.hours || steps.empty()) steps.insert(steps_in(options.hours.value_or(6), step_seconds));
   if (options.output_every) {
     const long interval = steps_in(*options.output_every, step_seconds);
@@ -86,14 +92,22 @@ std::unique_ptr<Model> chosen_model(const Sphere& sphere, const Options& options
   const Arithmetic arithmetic = options.precision == "bf16"   ? Arithmetic::bf16
                                 : options.precision == "fp32" ? Arithmetic::fp32
                                                               : Arithmetic::fp64;
+  Rounding rounding{.reorder_sums = options.reorder_sums};
+  if (options.dither) {
+    if (arithmetic != Arithmetic::bf16) {
+      ensign::reject("--dither", fmt::format("--precision {} casts nothing to BF16", options.precision),
+                     "Use --precision bf16, or leave out --dither");
+    }
+    rounding.dither_seed = options.seed;
+  }
   if (ensign::parse_device(options.device) == ensign::DeviceChoice::cpu)
-    return cpu_model(sphere, physics, arithmetic);
+    return cpu_model(sphere, physics, arithmetic, rounding);
   if (const ensign::Gpu& gpu = ensign::survey_gpus().gpus.front();
       arithmetic == Arithmetic::bf16 && gpu.compute_capability < 80) {
     ensign::reject("--precision bf16", fmt::format("the {} has no BF16 tensor cores", gpu.name),
                    "Use --device cpu, which rounds alike");
   }
-  return cuda_model(sphere, physics, arithmetic);
+  return cuda_model(sphere, physics, arithmetic, rounding);
 }
 
 void require_stable(const std::vector<Point>& points, double hours) {

@@ -13,10 +13,13 @@ struct Options {
   std::filesystem::path out = "out.nc";
   std::string device = "cpu";
   std::string precision = "fp64";
+  bool dither = false;
+  bool reorder_sums = false;
   int truncation = 31;
   std::optional<double> dt;
   std::optional<double> hours;
   std::vector<double> output_hours;
+  std::vector<long> output_steps;
   std::optional<double> output_every;
 
   std::string initial_case = "jet";

@@ -13,10 +13,12 @@ namespace swm {
 template <class Device, class Real>
 class Fourier {
  public:
-  /// `sign` is that of the exponent. The transform is not scaled.
-  Fourier(int length, int width, int sign)
+  /// `sign` is that of the exponent. The transform is not scaled. `reordered` takes the radices in another
+  /// order.
+  Fourier(int length, int width, int sign, bool reordered)
       : length_(length),
         width_(width),
+        reordered_(reordered),
         sign_(static_cast<Real>(sign)),
         roots_(roots_of_unity(length, sign)),
         values_(2 * length * width),
@@ -27,6 +29,12 @@ class Fourier {
 
   void transform() {
     int done = 1;
+    if (reordered_) {
+      for (; length_ / done % 3 == 0; done *= 3) pass<3>(done);
+      // The length is even, and this changes the order for a power of 2 too.
+      pass<2>(done);
+      done *= 2;
+    }
     for (; length_ / done % 4 == 0; done *= 4) pass<4>(done);
     for (; length_ / done % 2 == 0; done *= 2) pass<2>(done);
     for (; length_ / done % 3 == 0; done *= 3) pass<3>(done);
@@ -89,6 +97,7 @@ class Fourier {
 
   int length_;
   int width_;
+  bool reordered_;
   Real sign_;
   typename Device::template Array<Complex<Real>> roots_;
   typename Device::template Array<Real> values_;

@@ -13,10 +13,17 @@ void add_flags(CLI::App& app, swm::Options& options) {
   app.add_option("--precision", options.precision,
                  "bf16 is fp32 with BF16 operands in the Legendre transforms")
       ->check(CLI::IsMember({"fp64", "fp32", "bf16"}));
+  app.add_flag("--dither", options.dither,
+               "With bf16, round differently for each seed, so that the errors average out");
+  app.add_flag("--reorder-sums", options.reorder_sums,
+               "Add up the transforms in another order, which changes only the rounding");
   app.add_option("--truncation", options.truncation, "The highest degree of the spherical harmonics");
   app.add_option("--dt", options.dt, "The time step in seconds [1200, less above T47]");
   app.add_option("--hours", options.hours, "The length of the run, whose end is always written [6]");
   app.add_option("--output-hours", options.output_hours, "Hours to write, such as 24,72,120")
+      ->delimiter(',')
+      ->default_str("");
+  app.add_option("--output-steps", options.output_steps, "Time steps to write, such as 1,2,4,12")
       ->delimiter(',')
       ->default_str("");
   app.add_option("--output-every", options.output_every,
@@ -29,7 +36,7 @@ void add_flags(CLI::App& app, swm::Options& options) {
       ->excludes(init);
   app.add_option("--start", options.start, "The initial time, such as 2025-12-01T00:00:00Z");
   app.add_option("--level", options.level, "The pressure level to start from, in hPa");
-  app.add_option("--seed", options.seed, "The seed of the perturbation");
+  app.add_option("--seed", options.seed, "The seed of the perturbation and the dither");
   app.add_option("--amplitude", options.amplitude, "The relative size of the perturbation of the depth");
 
   app.add_option("--diffusion", options.diffusion, "A factor on the hyperdiffusion");

@@ -41,8 +41,10 @@ class Model {
   virtual void advance(State& state, long steps, double step_seconds) = 0;
 };
 
-std::unique_ptr<Model> cpu_model(const Sphere& sphere, const Physics& physics, Arithmetic arithmetic);
+std::unique_ptr<Model> cpu_model(const Sphere& sphere, const Physics& physics, Arithmetic arithmetic,
+                                 const Rounding& rounding = {});
 /// Needs a GPU, and for bf16 one with compute capability 8.0.
-std::unique_ptr<Model> cuda_model(const Sphere& sphere, const Physics& physics, Arithmetic arithmetic);
+std::unique_ptr<Model> cuda_model(const Sphere& sphere, const Physics& physics, Arithmetic arithmetic,
+                                  const Rounding& rounding = {});
 
 }  // namespace swm

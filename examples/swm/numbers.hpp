@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <optional>
 
 // Marks code that runs on either device.
 #ifdef __CUDACC__
@@ -26,6 +27,13 @@ struct Fp32 {
 struct Bf16 {
   using Real = float;
   static constexpr bool bf16_operands = true;
+};
+
+/// Switches that change the transforms' rounding errors and nothing else.
+struct Rounding {
+  /// For BF16: the seed of the random factors by which values are scaled while they are in BF16.
+  std::optional<std::uint64_t> dither_seed;
+  bool reorder_sums = false;
 };
 
 /// To the nearest value with 8 significant bits; ties go to the even one.

@@ -18,6 +18,14 @@ struct Product {
   Matrix operand;  // rows x depth
   Matrix table;    // depth x columns, with a column step of 1
   Matrix result;   // rows x columns
+
+  /// Makes each sum run from its last term to its first.
+  void reverse_terms() {
+    operand.start += (depth - 1) * operand.column_step;
+    operand.column_step = -operand.column_step;
+    table.start += (depth - 1) * table.row_step;
+    table.row_step = -table.row_step;
+  }
 };
 
 }  // namespace swm

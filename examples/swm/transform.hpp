@@ -1,7 +1,11 @@
 #pragma once
 
+#include <numbers>
+#include <optional>
 #include <vector>
 
+#include "core/random.hpp"
+#include "elementary.hpp"
 #include "fourier.hpp"
 #include "legendre.hpp"
 #include "numbers.hpp"
@@ -28,8 +32,8 @@ class Transform {
  public:
   using Real = typename Precision::Real;
 
-  Transform(const Sphere& sphere, int fields, Direction direction)
-      : Transform(sphere, fields, direction, plan_legendre(sphere, fields, direction)) {}
+  Transform(const Sphere& sphere, int fields, Direction direction, const Rounding& rounding = {})
+      : Transform(sphere, fields, direction, rounding, plan_legendre(sphere, fields, direction)) {}
 
   // The transform's input and output. `run` spoils the one, and makes earlier views stale.
   ComplexRows<Real> spectrum() { return complex_rows(spectrum_.data(), fields_); }
@@ -53,11 +57,20 @@ class Transform {
 
   void legendre(Array<Real>& from, Array<Real>& to) {
     Real* operand = from.data();
+    const Real scale = draw_scale();
     if (Precision::bf16_operands) {
-      Device::for_each(1, static_cast<int>(from.size()),
-                       [=] SWM_KERNEL(int, int at) { operand[at] = as_operand<Precision>(operand[at]); });
+      Device::for_each(1, static_cast<int>(from.size()), [=] SWM_KERNEL(int, int at) {
+        operand[at] = as_operand<Precision>(operand[at] * scale);
+      });
     }
     Device::template multiply<Precision>(batch_, most_columns_, operand, table_.data(), to.data());
+    if (dither_) {
+      // Tensor cores need operands that are exact in BF16, so the scales come off the sums.
+      Real* result = to.data();
+      const Real both_scales = scale * table_scale_;
+      Device::for_each(1, static_cast<int>(to.size()),
+                       [=] SWM_KERNEL(int, int at) { result[at] /= both_scales; });
+    }
   }
 
   void spread_waves() {
@@ -89,22 +102,44 @@ class Transform {
   }
 
  private:
-  Transform(const Sphere& sphere, int fields, Direction direction, const LegendrePlan& plan)
+  Transform(const Sphere& sphere, int fields, Direction direction, const Rounding& rounding,
+            const LegendrePlan& plan)
       : direction_(direction),
         fields_(fields),
         places_(sphere.hemisphere_rows()),
         columns_(sphere.columns()),
         wavenumbers_(sphere.truncation() + 1),
         most_columns_(plan.most_columns),
-        batch_(plan.batch),
-        table_(as_operands(plan.table)),
+        dither_(dither_stream(rounding, direction)),
+        table_scale_(draw_scale()),
+        batch_(rounding.reorder_sums ? reversed(plan.batch) : plan.batch),
+        table_(as_operands(plan.table, table_scale_)),
         spectrum_(2 * fields * sphere.modes()),
         waves_(4 * wavenumbers_ * fields * places_),
-        fourier_(columns_, fields * places_, direction == Direction::to_grid ? 1 : -1) {}
+        fourier_(columns_, fields * places_, direction == Direction::to_grid ? 1 : -1,
+                 rounding.reorder_sums) {}
 
-  static std::vector<Real> as_operands(const std::vector<double>& table) {
+  static std::optional<ensign::Random> dither_stream(const Rounding& rounding, Direction direction) {
+    if (!rounding.dither_seed) return std::nullopt;
+    return ensign::Random(*rounding.dither_seed,
+                          direction == Direction::to_grid ? "dither to grid" : "dither to spectrum");
+  }
+
+  /// 1 without dither, and else 2^u with u uniform in [0, 1), which makes a value as likely to round up as
+  /// down. It is drawn on the host, so that every device gets the same.
+  Real draw_scale() {
+    if (!dither_) return 1;
+    return static_cast<Real>(exponential(std::numbers::ln2 * (dither_->symmetric() + 1) / 2));
+  }
+
+  static std::vector<Product> reversed(std::vector<Product> batch) {
+    for (Product& product : batch) product.reverse_terms();
+    return batch;
+  }
+
+  static std::vector<Real> as_operands(const std::vector<double>& table, Real scale) {
     std::vector<Real> operands(table.begin(), table.end());
-    for (Real& operand : operands) operand = as_operand<Precision>(operand);
+    for (Real& operand : operands) operand = as_operand<Precision>(operand * scale);
     return operands;
   }
 
@@ -114,6 +149,8 @@ class Transform {
   int columns_;
   int wavenumbers_;
   int most_columns_;
+  std::optional<ensign::Random> dither_;
+  Real table_scale_;
   Array<Product> batch_;
   Array<Real> table_;
   Array<Real> spectrum_;

@@ -1,4 +1,5 @@
 #include <numbers>
+#include <numeric>
 
 #include "bugs.hpp"
 #include "compute/gpu.hpp"
@@ -14,8 +15,9 @@ namespace {
 constexpr long steps_a_day = 72;
 
 State advanced(const Sphere& sphere, State state, long steps, const Physics& physics = {},
-               Arithmetic arithmetic = Arithmetic::fp64, decltype(cpu_model)* device = cpu_model) {
-  device(sphere, physics, arithmetic)->advance(state, steps, 1200);
+               Arithmetic arithmetic = Arithmetic::fp64, decltype(cpu_model)* device = cpu_model,
+               const Rounding& rounding = {}) {
+  device(sphere, physics, arithmetic, rounding)->advance(state, steps, 1200);
   return state;
 }
 
@@ -40,6 +42,73 @@ double distance_between(const Sphere& sphere, const State& state, const State& r
     distance += relative_distance(field_of(state, field), field_of(reference, field));
   }
   return distance;
+}
+
+/// Of one field's spectrum.
+std::vector<double> difference(const Sphere& sphere, const State& state, const State& from,
+                               State::Field field) {
+  std::vector<double> values;
+  for (int k = 0; k < sphere.modes(); ++k) {
+    const auto change = state.spectrum().get(k, field) - from.spectrum().get(k, field);
+    values.insert(values.end(), {change.re, change.im});
+  }
+  return values;
+}
+
+double dot(const std::vector<double>& left, const std::vector<double>& right) {
+  return std::inner_product(left.begin(), left.end(), right.begin(), 0.0);
+}
+
+/// The size of the members' mean BF16 error over that of one member's: 1 if all have the same error, and
+/// about 1 / sqrt(members) if the errors are independent and unbiased.
+double shared_error(State::Field field, int members, bool dither, decltype(cpu_model)* device) {
+  const Sphere sphere(21);
+  const State jet = unstable_jet(sphere, 0);
+  std::vector<double> sum(2 * sphere.modes());
+  double squares = 0;
+  for (int seed = 1; seed <= members; ++seed) {
+    State start = jet;
+    perturb_depth(sphere, start, seed, 1e-4);
+    const Rounding rounding = dither ? Rounding{.dither_seed = seed} : Rounding{};
+    const auto error = difference(sphere, advanced(sphere, start, 2, {}, Arithmetic::bf16, device, rounding),
+                                  advanced(sphere, start, 2), field);
+    std::ranges::transform(sum, error, sum.begin(), std::plus{});
+    squares += dot(error, error);
+  }
+  return std::sqrt(dot(sum, sum) / (members * squares));
+}
+
+void check_dither_averages_out(decltype(cpu_model)* device) {
+  for (const State::Field field : {State::vorticity, State::divergence, State::geopotential}) {
+    CAPTURE(field);
+    CHECK(shared_error(field, 16, false, device) > 0.9);
+    CHECK(shared_error(field, 100, true, device) < 2 / std::sqrt(100));
+  }
+}
+
+/// Each bug's first step must hold the change that the bug makes in FP64 on the CPU, whatever rounding adds.
+void check_bugs_act_at_once(decltype(cpu_model)* device) {
+  const Sphere sphere(31);
+  const State start = unstable_jet(sphere, 0);
+  for (const auto& [bug, spoiled_field] : {std::pair{"off-by-one", State::vorticity},
+                                           {"rotation", State::divergence},
+                                           {"leak", State::geopotential},
+                                           {"local", State::geopotential}}) {
+    const State::Field field = spoiled_field;
+    Physics physics;
+    plant_bug(bug, sphere, physics);
+    const auto effect = [&](Arithmetic arithmetic, decltype(cpu_model)* on) {
+      return difference(sphere, advanced(sphere, start, 1, physics, arithmetic, on),
+                        advanced(sphere, start, 1, {}, arithmetic, on), field);
+    };
+    const auto exact = effect(Arithmetic::fp64, cpu_model);
+    for (const Arithmetic arithmetic : {Arithmetic::fp64, Arithmetic::fp32, Arithmetic::bf16}) {
+      INFO(bug);
+      CAPTURE(arithmetic);
+      CHECK(dot(effect(arithmetic, device), exact) / dot(exact, exact) ==
+            Approx(1).margin(arithmetic == Arithmetic::bf16 ? 0.3 : 0.01));
+    }
+  }
 }
 
 }  // namespace
@@ -99,6 +168,10 @@ TEST_CASE("only the leak changes the mass") {
   }
 }
 
+TEST_CASE("each bug acts from the first step in each precision") {
+  check_bugs_act_at_once(cpu_model);
+}
+
 TEST_CASE("a balanced start has the height of a Rossby-Haurwitz wave") {
   // Williamson's test 6, whose height is in nonlinear balance.
   constexpr double a = 6.37122e6;
@@ -139,13 +212,37 @@ TEST_CASE("lower precisions differ by about their rounding") {
   CHECK((bf16 > 0x1p-8 / 10 && bf16 < 0x1p-8 * 10));
 }
 
+TEST_CASE("dither averages out the BF16 error that members otherwise share") {
+  check_dither_averages_out(cpu_model);
+}
+
+TEST_CASE("reordered sums change the first step by rounding alone") {
+  // Rows of 16, 36 and 96 points.
+  const Sphere sphere(GENERATE(5, 11, 31));
+  const State start = unstable_jet(sphere, 0);
+  // In BF16 a few operands tip to the next value, which is still far less than the rounding of them all.
+  for (const auto& [arithmetic, most] : {std::pair{Arithmetic::fp64, 0x1p-53 * 100},
+                                         {Arithmetic::fp32, 0x1p-24 * 100},
+                                         {Arithmetic::bf16, 0x1p-8 / 100}}) {
+    const double gap = distance_between(
+        sphere, advanced(sphere, start, 1, {}, arithmetic, cpu_model, {.reorder_sums = true}),
+        advanced(sphere, start, 1, {}, arithmetic));
+    CHECK(gap > 0);
+    CHECK(gap < most);
+  }
+}
+
 TEST_CASE("every instruction set gives the same bits") {
   const Arithmetic arithmetic = GENERATE(Arithmetic::fp64, Arithmetic::fp32, Arithmetic::bf16);
+  const Rounding rounding = GENERATE(Rounding{}, Rounding{.dither_seed = 1, .reorder_sums = true});
   const Sphere sphere(17);
-  const State widest = advanced(sphere, unstable_jet(sphere, 5), 6, {}, arithmetic);
+  const auto run = [&] {
+    return advanced(sphere, unstable_jet(sphere, 5), 6, {}, arithmetic, cpu_model, rounding).values;
+  };
+  const std::vector<double> widest = run();
   for (const ensign::InstructionSet set : ensign::available_instruction_sets()) {
     ensign::use_instruction_set(set);
-    CHECK((advanced(sphere, unstable_jet(sphere, 5), 6, {}, arithmetic).values == widest.values));
+    CHECK((run() == widest));
   }
 }
 
@@ -163,4 +260,27 @@ TEST_CASE("the GPU agrees with the CPU in each precision") {
   // A last bit of FP32 can tip an operand to the next BF16 value, so the two drift apart.
   CHECK(gap(1, Arithmetic::bf16, Arithmetic::bf16) < gap(1, Arithmetic::bf16, Arithmetic::fp32) / 5);
   CHECK(gap(18, Arithmetic::bf16, Arithmetic::bf16) < gap(18, Arithmetic::bf16, Arithmetic::fp32));
+}
+
+TEST_CASE("the GPU dithers as the CPU does") {
+  SKIP_UNLESS(ensign::gpu_count() > 0, "needs a GPU");
+  const Sphere sphere(GENERATE(10, 31, 47));
+  const bool reorder_sums = GENERATE(false, true);
+  const State start = unstable_jet(sphere, 0);
+  const auto dithered = [&](decltype(cpu_model)* device, std::uint64_t seed) {
+    return advanced(sphere, start, 1, {}, Arithmetic::bf16, device, {seed, reorder_sums});
+  };
+  const State on_gpu = dithered(cuda_model, 1);
+  CHECK(distance_between(sphere, on_gpu, dithered(cpu_model, 1)) <
+        distance_between(sphere, on_gpu, dithered(cpu_model, 2)) / 5);
+}
+
+TEST_CASE("the GPU's dither averages out the BF16 error") {
+  SKIP_UNLESS(ensign::gpu_count() > 0, "needs a GPU");
+  check_dither_averages_out(cuda_model);
+}
+
+TEST_CASE("the GPU has each bug from the first step in each precision") {
+  SKIP_UNLESS(ensign::gpu_count() > 0, "needs a GPU");
+  check_bugs_act_at_once(cuda_model);
 }

@@ -92,6 +92,40 @@ TEST_CASE("the seed and the start each change the run") {
   CHECK(relative_distance(member, plain) == Approx(1e-4 * std::sqrt(32.0 * 32 / (96 * 48) / 3)).epsilon(0.1));
 }
 
+TEST_CASE("chosen steps are written at their own times") {
+  const Scratch scratch;
+  const std::string flags = "--precision bf16 --dither ";
+  const auto at_end = modelled(scratch, "h", flags + "--hours 4");
+  const auto series = modelled(scratch, "h", flags + "--output-steps 12,1,2,4");
+  REQUIRE(series.size() == 4 * at_end.size());
+  CHECK(std::equal(at_end.rbegin(), at_end.rend(), series.rbegin()));
+  const ensign::Dataset data = ensign::open_dataset({scratch / "out.nc"});
+  const auto& times = data.find("h")->times;
+  CHECK(times.at(0).valid == ensign::DateTime{2000, 1, 1, 0, 20});
+  CHECK(times.at(1).valid == ensign::DateTime{2000, 1, 1, 0, 40});
+  CHECK(times.at(2).valid == ensign::DateTime{2000, 1, 1, 1, 20});
+  CHECK(times.at(3).valid == ensign::DateTime{2000, 1, 1, 4, 0});
+  CHECK(modelled(scratch, "time", "--output-steps 0,3 --hours 2") == std::vector<double>{0, 1, 2});
+}
+
+TEST_CASE("dither and reordered sums change the steps and leave the start alone") {
+  const Scratch scratch;
+  const std::string flag = GENERATE("--dither", "--reorder-sums");
+  const auto vo = [&](const std::string& flags) {
+    return modelled(scratch, "vo", "--precision bf16 --seed 1 --amplitude 1e-4 --output-steps " + flags);
+  };
+  const std::string start = "--precision bf16 --seed 1 --amplitude 1e-4 --hours 0 ";
+  CHECK((modelled(scratch, "h", start + flag) == modelled(scratch, "h", start)));
+  CHECK((vo("1 " + flag) != vo("1")));
+  CHECK((vo("1 " + flag) == vo("1 " + flag)));
+}
+
+TEST_CASE("the dither follows the seed") {
+  const Scratch scratch;
+  const std::string unperturbed = "--precision bf16 --dither --output-steps 1 --seed ";
+  CHECK((modelled(scratch, "h", unperturbed + "1") != modelled(scratch, "h", unperturbed + "2")));
+}
+
 TEST_CASE("it starts from the vorticity or the wind in a file") {
   const Scratch scratch;
   // The second repeats its first column.
@@ -134,6 +168,11 @@ TEST_CASE("bad input leaves no output and says why") {
   const auto [flags, message] = GENERATE(table<std::string, std::string>({
       {"--hours 0.5", "not a whole number of 1200 s steps"},
       {"--hours 6 --output-hours 12", "--output-hours 12"},
+      {"--hours 1 --output-steps 4", "--output-steps 4"},
+      {"--output-steps=-1", "--output-steps -1"},
+      {"--output-steps 1,2 --dt 0.5", "--dt 0.5"},
+      {"--dither", "Use --precision bf16"},
+      {"--dither --precision fp32", "fp32 casts nothing to BF16"},
       {"--amplitude nan", "--amplitude"},
       {"--bug lcoal", "local"},
       {"--precision fp16", "fp16"},
