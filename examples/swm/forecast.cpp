@@ -18,6 +18,7 @@ namespace {
 
 constexpr ensign::DateTime default_start{2000, 1, 1};
 constexpr double hour_seconds = 3600;
+constexpr double most_hours = 1e6;
 
 void require_range(const char* flag, double value, double least, double most) {
   if (value >= least && value <= most) return;
@@ -29,10 +30,10 @@ void check_numbers(const Options& options) {
   require_range("--truncation", options.truncation, 5, 511);
   // ensign reads times to the second, and must tell one step from the next.
   require_range("--dt", options.dt.value_or(1), options.output_steps.empty() ? 0.1 : 1, 86400);
-  require_range("--hours", options.hours.value_or(0), 0, 1e6);
+  require_range("--hours", options.hours.value_or(0), 0, most_hours);
   for (const double hours : options.output_hours)
-    require_range("--output-hours", hours, 0, options.hours.value_or(1e6));
-  require_range("--output-every", options.output_every.value_or(1), 1e-3, 1e6);
+    require_range("--output-hours", hours, 0, options.hours.value_or(most_hours));
+  require_range("--output-every", options.output_every.value_or(1), 1e-3, most_hours);
   require_range("--level", options.level.value_or(1), 1e-3, 1100);
   require_range("--amplitude", options.amplitude, 0, 0.5);
   require_range("--diffusion", options.diffusion, 0, 1e3);
@@ -59,7 +60,8 @@ std::set<long> output_steps(const Options& options, double step_seconds) {
   std::set<long> steps;
   for (const double hours : options.output_hours) steps.insert(steps_in(hours, step_seconds));
   for (const long step : options.output_steps) {
-    const double last = options.hours ? static_cast<double>(steps_in(*options.hours, step_seconds)) : 1e9;
+    const double last = options.hours ? static_cast<double>(steps_in(*options.hours, step_seconds))
+                                      : std::floor(most_hours * hour_seconds / step_seconds);
     require_range("--output-steps", static_cast<double>(step), 0, last);
     steps.insert(step);
   }
@@ -85,6 +87,19 @@ Analysis initial_state(const Sphere& sphere, const Options& options) {
   return {unstable_jet(sphere, variant), start, options.level};
 }
 
+/// Refuses a switch that would do nothing, since a twin test would then compare a build with itself.
+Rounding chosen_rounding(const Options& options) {
+  if (options.dither && options.precision != "bf16") {
+    ensign::reject("--dither", fmt::format("--precision {} casts nothing to BF16", options.precision),
+                   "Use --precision bf16, or leave out --dither");
+  }
+  if (options.fma && options.device != "cpu") {
+    ensign::reject("--fma", "the GPU always fuses multiplies with adds",
+                   "Use --device cpu, or leave out --fma");
+  }
+  return {.dither_seed = options.dither ? std::optional(options.seed) : std::nullopt, .fma = options.fma};
+}
+
 std::unique_ptr<Model> chosen_model(const Sphere& sphere, const Options& options) {
   Physics physics;
   physics.diffusion *= options.diffusion;
@@ -92,14 +107,7 @@ std::unique_ptr<Model> chosen_model(const Sphere& sphere, const Options& options
   const Arithmetic arithmetic = options.precision == "bf16"   ? Arithmetic::bf16
                                 : options.precision == "fp32" ? Arithmetic::fp32
                                                               : Arithmetic::fp64;
-  Rounding rounding{.reorder_sums = options.reorder_sums};
-  if (options.dither) {
-    if (arithmetic != Arithmetic::bf16) {
-      ensign::reject("--dither", fmt::format("--precision {} casts nothing to BF16", options.precision),
-                     "Use --precision bf16, or leave out --dither");
-    }
-    rounding.dither_seed = options.seed;
-  }
+  const Rounding rounding = chosen_rounding(options);
   if (ensign::parse_device(options.device) == ensign::DeviceChoice::cpu)
     return cpu_model(sphere, physics, arithmetic, rounding);
   if (const ensign::Gpu& gpu = ensign::survey_gpus().gpus.front();

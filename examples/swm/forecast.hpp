@@ -14,7 +14,7 @@ struct Options {
   std::string device = "cpu";
   std::string precision = "fp64";
   bool dither = false;
-  bool reorder_sums = false;
+  bool fma = false;
   int truncation = 31;
   std::optional<double> dt;
   std::optional<double> hours;

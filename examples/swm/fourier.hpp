@@ -13,12 +13,12 @@ namespace swm {
 template <class Device, class Real>
 class Fourier {
  public:
-  /// `sign` is that of the exponent. The transform is not scaled. `reordered` takes the radices in another
-  /// order.
-  Fourier(int length, int width, int sign, bool reordered)
+  /// `sign` is that of the exponent. The transform is not scaled. `fused` multiplies by the roots of
+  /// unity with fused multiply-adds.
+  Fourier(int length, int width, int sign, bool fused)
       : length_(length),
         width_(width),
-        reordered_(reordered),
+        fused_(fused),
         sign_(static_cast<Real>(sign)),
         roots_(roots_of_unity(length, sign)),
         values_(2 * length * width),
@@ -28,21 +28,16 @@ class Fourier {
   ComplexRows<Real> values() { return {values_.data(), width_, length_ * width_}; }
 
   void transform() {
-    int done = 1;
-    if (reordered_) {
-      for (; length_ / done % 3 == 0; done *= 3) pass<3>(done);
-      // The length is even, and this changes the order for a power of 2 too.
-      pass<2>(done);
-      done *= 2;
+    if (fused_) {
+      all_passes<true>();
+    } else {
+      all_passes<false>();
     }
-    for (; length_ / done % 4 == 0; done *= 4) pass<4>(done);
-    for (; length_ / done % 2 == 0; done *= 2) pass<2>(done);
-    for (; length_ / done % 3 == 0; done *= 3) pass<3>(done);
   }
 
   /// `done` is the product of the earlier passes' radices. Public only because nvcc asks that of a function
   /// that holds a kernel.
-  template <int radix>
+  template <int radix, bool fused>
   void pass(int done) {
     const int groups = length_ / done / radix;
     const ComplexRows<Real> in{values_.data(), done * width_, length_ * width_};
@@ -54,12 +49,23 @@ class Fourier {
       for (int k = 0; k < radix; ++k) terms[k] = in.get(group + k * groups, column);
       butterfly(terms, sign);
       out.set(radix * group, column, terms[0]);
-      for (int k = 1; k < radix; ++k) out.set(radix * group + k, column, terms[k] * roots[k * group * done]);
+      for (int k = 1; k < radix; ++k) {
+        const Complex<Real> root = roots[k * group * done];
+        out.set(radix * group + k, column, fused ? terms[k].fused_times(root) : terms[k] * root);
+      }
     });
     std::swap(values_, scratch_);
   }
 
  private:
+  template <bool fused>
+  void all_passes() {
+    int done = 1;
+    for (; length_ / done % 4 == 0; done *= 4) pass<4, fused>(done);
+    for (; length_ / done % 2 == 0; done *= 2) pass<2, fused>(done);
+    for (; length_ / done % 3 == 0; done *= 3) pass<3, fused>(done);
+  }
+
   static std::vector<Complex<Real>> roots_of_unity(int length, int sign) {
     std::vector<Complex<Real>> roots;
     for (int k = 0; k < length; ++k) {
@@ -97,7 +103,7 @@ class Fourier {
 
   int length_;
   int width_;
-  bool reordered_;
+  bool fused_;
   Real sign_;
   typename Device::template Array<Complex<Real>> roots_;
   typename Device::template Array<Real> values_;

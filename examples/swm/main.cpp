@@ -15,8 +15,8 @@ void add_flags(CLI::App& app, swm::Options& options) {
       ->check(CLI::IsMember({"fp64", "fp32", "bf16"}));
   app.add_flag("--dither", options.dither,
                "With bf16, round differently for each seed, so that the errors average out");
-  app.add_flag("--reorder-sums", options.reorder_sums,
-               "Add up the transforms in another order, which changes only the rounding");
+  app.add_flag("--fma", options.fma,
+               "On the CPU, fuse multiply-adds and reorder sums, which changes only the rounding");
   app.add_option("--truncation", options.truncation, "The highest degree of the spherical harmonics");
   app.add_option("--dt", options.dt, "The time step in seconds [1200, less above T47]");
   app.add_option("--hours", options.hours, "The length of the run, whose end is always written [6]");

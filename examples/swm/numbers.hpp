@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <optional>
@@ -33,7 +34,9 @@ struct Bf16 {
 struct Rounding {
   /// For BF16: the seed of the random factors by which values are scaled while they are in BF16.
   std::optional<std::uint64_t> dither_seed;
-  bool reorder_sums = false;
+  /// Fuses multiplies with adds in the Fourier transforms, and reverses the Legendre transforms' sums.
+  /// Fusing those would change nothing, as BF16 products are exact in FP32.
+  bool fma = false;
 };
 
 /// To the nearest value with 8 significant bits; ties go to the even one.
@@ -64,6 +67,10 @@ struct Complex {
   SWM_KERNEL Complex operator*(Real factor) const { return {re * factor, im * factor}; }
   SWM_KERNEL Complex operator*(Complex other) const {
     return {re * other.re - im * other.im, re * other.im + im * other.re};
+  }
+  /// The product, with one rounding fewer in each part. Its bits are the same with or without FMA hardware.
+  [[nodiscard]] SWM_KERNEL Complex fused_times(Complex other) const {
+    return {std::fma(re, other.re, -(im * other.im)), std::fma(re, other.im, im * other.re)};
   }
   [[nodiscard]] SWM_KERNEL Complex times_i() const { return {-im, re}; }
   [[nodiscard]] SWM_KERNEL Complex conjugate() const { return {re, -im}; }

@@ -112,12 +112,11 @@ class Transform {
         most_columns_(plan.most_columns),
         dither_(dither_stream(rounding, direction)),
         table_scale_(draw_scale()),
-        batch_(rounding.reorder_sums ? reversed(plan.batch) : plan.batch),
+        batch_(rounding.fma ? reversed(plan.batch) : plan.batch),
         table_(as_operands(plan.table, table_scale_)),
         spectrum_(2 * fields * sphere.modes()),
         waves_(4 * wavenumbers_ * fields * places_),
-        fourier_(columns_, fields * places_, direction == Direction::to_grid ? 1 : -1,
-                 rounding.reorder_sums) {}
+        fourier_(columns_, fields * places_, direction == Direction::to_grid ? 1 : -1, rounding.fma) {}
 
   static std::optional<ensign::Random> dither_stream(const Rounding& rounding, Direction direction) {
     if (!rounding.dither_seed) return std::nullopt;
@@ -150,7 +149,7 @@ class Transform {
   int wavenumbers_;
   int most_columns_;
   std::optional<ensign::Random> dither_;
-  Real table_scale_;
+  Real table_scale_;  // drawn from dither_, so declared after it
   Array<Product> batch_;
   Array<Real> table_;
   Array<Real> spectrum_;

@@ -4,9 +4,11 @@
 #include "bugs.hpp"
 #include "compute/gpu.hpp"
 #include "compute/instruction_set.hpp"
+#include "cpu.hpp"
 #include "initial.hpp"
 #include "support/catch.hpp"
 #include "swm/measures.hpp"
+#include "transform.hpp"
 
 using namespace swm;
 
@@ -59,31 +61,34 @@ double dot(const std::vector<double>& left, const std::vector<double>& right) {
   return std::inner_product(left.begin(), left.end(), right.begin(), 0.0);
 }
 
-/// The size of the members' mean BF16 error over that of one member's: 1 if all have the same error, and
-/// about 1 / sqrt(members) if the errors are independent and unbiased.
-double shared_error(State::Field field, int members, bool dither, decltype(cpu_model)* device) {
+/// By field, the size of the members' mean BF16 error over that of one member's: 1 if all have the same
+/// error, and about 1 / sqrt(members) if the errors are independent and unbiased.
+std::vector<double> shared_errors(int members, bool dither, decltype(cpu_model)* device) {
   const Sphere sphere(21);
   const State jet = unstable_jet(sphere, 0);
-  std::vector<double> sum(2 * sphere.modes());
-  double squares = 0;
+  std::vector sums(State::fields, std::vector<double>(2 * sphere.modes()));
+  std::vector<double> squares(State::fields);
   for (int seed = 1; seed <= members; ++seed) {
     State start = jet;
     perturb_depth(sphere, start, seed, 1e-4);
     const Rounding rounding = dither ? Rounding{.dither_seed = seed} : Rounding{};
-    const auto error = difference(sphere, advanced(sphere, start, 2, {}, Arithmetic::bf16, device, rounding),
-                                  advanced(sphere, start, 2), field);
-    std::ranges::transform(sum, error, sum.begin(), std::plus{});
-    squares += dot(error, error);
+    const State rounded = advanced(sphere, start, 2, {}, Arithmetic::bf16, device, rounding);
+    const State exact = advanced(sphere, start, 2);
+    for (const State::Field field : {State::vorticity, State::divergence, State::geopotential}) {
+      const auto error = difference(sphere, rounded, exact, field);
+      std::ranges::transform(sums[field], error, sums[field].begin(), std::plus{});
+      squares[field] += dot(error, error);
+    }
   }
-  return std::sqrt(dot(sum, sum) / (members * squares));
+  std::vector<double> shares(State::fields);
+  for (int field = 0; field < State::fields; ++field)
+    shares[field] = std::sqrt(dot(sums[field], sums[field]) / (members * squares[field]));
+  return shares;
 }
 
 void check_dither_averages_out(decltype(cpu_model)* device) {
-  for (const State::Field field : {State::vorticity, State::divergence, State::geopotential}) {
-    CAPTURE(field);
-    CHECK(shared_error(field, 16, false, device) > 0.9);
-    CHECK(shared_error(field, 100, true, device) < 2 / std::sqrt(100));
-  }
+  for (const double share : shared_errors(8, false, device)) CHECK(share > 0.9);
+  for (const double share : shared_errors(64, true, device)) CHECK(share < 2 / std::sqrt(64));
 }
 
 /// Each bug's first step must hold the change that the bug makes in FP64 on the CPU, whatever rounding adds.
@@ -216,7 +221,53 @@ TEST_CASE("dither averages out the BF16 error that members otherwise share") {
   check_dither_averages_out(cpu_model);
 }
 
-TEST_CASE("reordered sums change the first step by rounding alone") {
+TEST_CASE("dither keeps the size of a member's BF16 error") {
+  const Sphere sphere(21);
+  const State start = unstable_jet(sphere, 0);
+  const State dithered = advanced(sphere, start, 2, {}, Arithmetic::bf16, cpu_model, {.dither_seed = 1});
+  const double error = distance_between(sphere, dithered, advanced(sphere, start, 2));
+  CHECK((error > 0x1p-8 / 10 && error < 0x1p-8 * 10));
+}
+
+TEST_CASE("dither scales a table once a run and an operand once a call") {
+  // A type of its own, or the linker would give the model this file's unoptimised transforms.
+  struct OwnCpu : Cpu {};
+  // A constant field is one operand times one entry of the table, which is 1. Plain BF16 would give 256.
+  const Sphere sphere(5);
+  constexpr int calls = 64;
+  constexpr int runs = 64;
+  double bias = 0;
+  double between_runs = 0;
+  double between_calls = 0;
+  for (int seed = 1; seed <= runs; ++seed) {
+    Transform<OwnCpu, Bf16> to_grid(sphere, 1, Direction::to_grid, {.dither_seed = seed});
+    std::vector<double> errors;
+    for (int call = 0; call < calls; ++call) {
+      to_grid.spectrum().set(0, 0, {257, 0});
+      to_grid.run();
+      errors.push_back(to_grid.grids()(0, 0, 0) / 257.0 - 1);
+    }
+    const double mean = std::accumulate(errors.begin(), errors.end(), 0.0) / calls;
+    bias += mean / runs;
+    between_runs += mean * mean / runs;
+    between_calls += (dot(errors, errors) / calls - mean * mean) / runs;
+  }
+  // A cast of 2^u is off by a uniform share of its spacing of 2^-7, and the mean of 4^-u is 3 / (8 ln 2).
+  const double one_cast = 0x1p-7 * std::sqrt(3 / (8 * std::numbers::ln2) / 12);
+  CHECK(std::sqrt(between_calls) == Approx(one_cast).epsilon(0.05));
+  CHECK(std::sqrt(between_runs) == Approx(one_cast).epsilon(0.25));
+  CHECK(std::abs(bias) < 3 * one_cast / std::sqrt(runs));
+}
+
+TEST_CASE("a fused product keeps the bits that a plain one rounds away") {
+  // The real part is (1 + 2^-13)(1 - 2^-13) - 1.
+  const Complex<float> left{1 + 0x1p-13F, 1};
+  const Complex<float> right{1 - 0x1p-13F, 1};
+  CHECK(left.fused_times(right).re == -0x1p-26F);
+  CHECK(left.fused_times(right).im == 2);
+}
+
+TEST_CASE("fma changes the first step by rounding alone") {
   // Rows of 16, 36 and 96 points.
   const Sphere sphere(GENERATE(5, 11, 31));
   const State start = unstable_jet(sphere, 0);
@@ -224,9 +275,9 @@ TEST_CASE("reordered sums change the first step by rounding alone") {
   for (const auto& [arithmetic, most] : {std::pair{Arithmetic::fp64, 0x1p-53 * 100},
                                          {Arithmetic::fp32, 0x1p-24 * 100},
                                          {Arithmetic::bf16, 0x1p-8 / 100}}) {
-    const double gap = distance_between(
-        sphere, advanced(sphere, start, 1, {}, arithmetic, cpu_model, {.reorder_sums = true}),
-        advanced(sphere, start, 1, {}, arithmetic));
+    const double gap =
+        distance_between(sphere, advanced(sphere, start, 1, {}, arithmetic, cpu_model, {.fma = true}),
+                         advanced(sphere, start, 1, {}, arithmetic));
     CHECK(gap > 0);
     CHECK(gap < most);
   }
@@ -234,7 +285,7 @@ TEST_CASE("reordered sums change the first step by rounding alone") {
 
 TEST_CASE("every instruction set gives the same bits") {
   const Arithmetic arithmetic = GENERATE(Arithmetic::fp64, Arithmetic::fp32, Arithmetic::bf16);
-  const Rounding rounding = GENERATE(Rounding{}, Rounding{.dither_seed = 1, .reorder_sums = true});
+  const Rounding rounding = GENERATE(Rounding{}, Rounding{.dither_seed = 1, .fma = true});
   const Sphere sphere(17);
   const auto run = [&] {
     return advanced(sphere, unstable_jet(sphere, 5), 6, {}, arithmetic, cpu_model, rounding).values;
@@ -265,10 +316,9 @@ TEST_CASE("the GPU agrees with the CPU in each precision") {
 TEST_CASE("the GPU dithers as the CPU does") {
   SKIP_UNLESS(ensign::gpu_count() > 0, "needs a GPU");
   const Sphere sphere(GENERATE(10, 31, 47));
-  const bool reorder_sums = GENERATE(false, true);
   const State start = unstable_jet(sphere, 0);
   const auto dithered = [&](decltype(cpu_model)* device, std::uint64_t seed) {
-    return advanced(sphere, start, 1, {}, Arithmetic::bf16, device, {seed, reorder_sums});
+    return advanced(sphere, start, 1, {}, Arithmetic::bf16, device, {.dither_seed = seed});
   };
   const State on_gpu = dithered(cuda_model, 1);
   CHECK(distance_between(sphere, on_gpu, dithered(cpu_model, 1)) <

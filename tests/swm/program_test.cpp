@@ -108,9 +108,9 @@ TEST_CASE("chosen steps are written at their own times") {
   CHECK(modelled(scratch, "time", "--output-steps 0,3 --hours 2") == std::vector<double>{0, 1, 2});
 }
 
-TEST_CASE("dither and reordered sums change the steps and leave the start alone") {
+TEST_CASE("dither and fma change the steps and leave the start alone") {
   const Scratch scratch;
-  const std::string flag = GENERATE("--dither", "--reorder-sums");
+  const std::string flag = GENERATE("--dither", "--fma");
   const auto vo = [&](const std::string& flags) {
     return modelled(scratch, "vo", "--precision bf16 --seed 1 --amplitude 1e-4 --output-steps " + flags);
   };
@@ -118,6 +118,17 @@ TEST_CASE("dither and reordered sums change the steps and leave the start alone"
   CHECK((modelled(scratch, "h", start + flag) == modelled(scratch, "h", start)));
   CHECK((vo("1 " + flag) != vo("1")));
   CHECK((vo("1 " + flag) == vo("1 " + flag)));
+}
+
+TEST_CASE("fma shows in each member's first step of BF16 output") {
+  const Scratch scratch;
+  const std::string flags =
+      fmt::format("--precision bf16 --amplitude 1e-4 --output-steps 1 --seed {}", GENERATE(range(1, 7)));
+  const double gap =
+      relative_distance(modelled(scratch, "h", flags + " --fma"), modelled(scratch, "h", flags));
+  // The casts to BF16 can absorb a change that comes before them, and a trusted build then allows nothing.
+  CHECK(gap > 0x1p-24 / 20);
+  CHECK(gap < 0x1p-24 * 20);
 }
 
 TEST_CASE("the dither follows the seed") {
@@ -171,6 +182,9 @@ TEST_CASE("bad input leaves no output and says why") {
       {"--hours 1 --output-steps 4", "--output-steps 4"},
       {"--output-steps=-1", "--output-steps -1"},
       {"--output-steps 1,2 --dt 0.5", "--dt 0.5"},
+      {"--output-steps 1.5", "--output-steps"},
+      {"--output-steps 3000001", "out of range"},
+      {"--fma --device cuda", "the GPU always fuses"},
       {"--dither", "Use --precision bf16"},
       {"--dither --precision fp32", "fp32 casts nothing to BF16"},
       {"--amplitude nan", "--amplitude"},
