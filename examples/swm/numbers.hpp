@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 
 // Marks code that runs on either device.
 #ifdef __CUDACC__
@@ -26,6 +28,15 @@ struct Fp32 {
 struct Bf16 {
   using Real = float;
   static constexpr bool bf16_operands = true;
+};
+
+/// Switches that change the transforms' rounding errors and nothing else.
+struct Rounding {
+  /// For BF16: the seed of the random factors by which values are scaled while they are in BF16.
+  std::optional<std::uint64_t> dither_seed;
+  /// Fuses multiplies with adds in the Fourier transforms, and reverses the Legendre transforms' sums.
+  /// Fusing those would change nothing, as BF16 products are exact in FP32.
+  bool fma = false;
 };
 
 /// To the nearest value with 8 significant bits; ties go to the even one.
@@ -56,6 +67,10 @@ struct Complex {
   SWM_KERNEL Complex operator*(Real factor) const { return {re * factor, im * factor}; }
   SWM_KERNEL Complex operator*(Complex other) const {
     return {re * other.re - im * other.im, re * other.im + im * other.re};
+  }
+  /// The product, with one rounding fewer in each part. Its bits are the same with or without FMA hardware.
+  [[nodiscard]] SWM_KERNEL Complex fused_times(Complex other) const {
+    return {std::fma(re, other.re, -(im * other.im)), std::fma(re, other.im, im * other.re)};
   }
   [[nodiscard]] SWM_KERNEL Complex times_i() const { return {-im, re}; }
   [[nodiscard]] SWM_KERNEL Complex conjugate() const { return {re, -im}; }
