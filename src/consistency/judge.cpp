@@ -7,14 +7,14 @@
 #include <utility>
 
 #include "compute/parallel.hpp"
+#include "consistency/narrowing.hpp"
 #include "consistency/reasons.hpp"
 #include "consistency/spoiled_members.hpp"
+#include "consistency/trust.hpp"
+#include "consistency/zero_features.hpp"
 #include "core/error.hpp"
 #include "core/numbers.hpp"
 #include "core/text.hpp"
-#include "consistency/narrowing.hpp"
-#include "consistency/trust.hpp"
-#include "consistency/zero_features.hpp"
 
 namespace ensign {
 namespace {
@@ -29,14 +29,14 @@ double in_sigmas(double shift, double sigma) {
 }
 
 Reference as_seen_by(const Rule& rule, Reference reference) {
-if (rule.has_components) reference.members = last_means(reference.members);
-return reference;
+  if (rule.has_components) reference.members = last_means(reference.members);
+  return reference;
 }
 
 /// By what it declares, or else by what it writes.
 bool computes_in_fp32(const Candidate& candidate) {
-if (const auto precision = candidate.precision()) return precision == Precision::fp32;
-return std::ranges::count(candidate.runs().front().resolutions, Storage::float32, &Resolution::storage) > 0;
+  if (const auto precision = candidate.precision()) return precision == Precision::fp32;
+  return std::ranges::count(candidate.runs().front().resolutions, Storage::float32, &Resolution::storage) > 0;
 }
 
 /// Equal but for the rounding of a summary that keeps its means as float.
@@ -63,8 +63,10 @@ class Judge::StatisticalTest {
         subsets_(options.subsets),
         runs_(std::move(runs)),
         values_(values_of(runs_).select_columns(judge.responding_.columns)),
-rare_event_bounds_(rare_event_bounds(judge.reference_.members, judge.spreads_, runs_, judge.setup_.alpha)),
-far_field_(find_far_field(judge.reference_.members.layout, judge.slab_spreads_, runs_, candidate.precision(), options.yardstick)) {
+        rare_event_bounds_(
+            rare_event_bounds(judge.reference_.members, judge.spreads_, runs_, judge.setup_.alpha)),
+        far_field_(find_far_field(judge.reference_.members.layout, judge.slab_spreads_, runs_,
+                                  candidate.precision(), options.yardstick)) {
     if (options.yardstick != nullptr)
       yardstick_ = values_of(options.yardstick->runs()).select_columns(judge.responding_.columns);
     for (const auto& run : runs_) {
@@ -96,13 +98,13 @@ far_field_(find_far_field(judge.reference_.members.layout, judge.slab_spreads_, 
     }
     if (yardstick_ && judgement.finding != Finding::consistent)
       judgement.yardstick = compare_with_yardstick(judgement);
-if (far_field_) {
-judgement.finding = Finding::inconsistent;
-judgement.alarms.push_back(Alarm::distance);
-judgement.far_field = far_field_;
-}
-if (!judgement.passed()) judgement.place = place_of_failure(judgement);
-note_rare_events(judgement);
+    if (far_field_) {
+      judgement.finding = Finding::inconsistent;
+      judgement.alarms.push_back(Alarm::distance);
+      judgement.far_field = far_field_;
+    }
+    if (!judgement.passed()) judgement.place = place_of_failure(judgement);
+    note_rare_events(judgement);
   }
 
  private:
@@ -112,22 +114,26 @@ note_rare_events(judgement);
   };
 
   [[nodiscard]] FaultPlace place_of_failure(const Judgement& judgement) const {
-if (far_field_) return far_field_->place;
-const Layout& layout = judge_.reference_.members.layout;
-const Shift* first = first_differing_shift(judgement);
-return place_of_shift(layout, judge_.slab_spreads_, runs_, layout.features[(first != nullptr ? *first : judgement.shifts.front()).column]);
-}
+    if (far_field_) return far_field_->place;
+    const Layout& layout = judge_.reference_.members.layout;
+    const Shift* first = first_differing_shift(judgement);
+    return place_of_shift(layout, judge_.slab_spreads_, runs_,
+                          layout.features[(first != nullptr ? *first : judgement.shifts.front()).column]);
+  }
 
-void note_rare_events(Judgement& judgement) const {
-std::vector<std::string> names;
-for (const Shift& shift : judgement.shifts) {
-if (rare_event_bounds_[shift.column] > 0 && !shift.differs) names.push_back(shift.feature);
-}
-if (names.empty()) return;
-judgement.notes.push_back(fmt::format("Zero in every member but not in some runs, which is taken for a rare event: {}. More runs would tell.", listed(names, 4)));
-}
+  void note_rare_events(Judgement& judgement) const {
+    std::vector<std::string> names;
+    for (const Shift& shift : judgement.shifts) {
+      if (rare_event_bounds_[shift.column] > 0 && !shift.differs) names.push_back(shift.feature);
+    }
+    if (names.empty()) return;
+    judgement.notes.push_back(
+        fmt::format("Zero in every member but not in some runs, which is taken for a rare event: {}. More "
+                    "runs would tell.",
+                    listed(names, 4)));
+  }
 
-[[nodiscard]] double offset(const Run& run, std::size_t column) const {
+  [[nodiscard]] double offset(const Run& run, std::size_t column) const {
     return run.values[column] - judge_.spreads_[column].mean;
   }
 
@@ -203,7 +209,8 @@ judgement.notes.push_back(fmt::format("Zero in every member but not in some runs
                 .units = layout.fields[feature.field].units,
                 .time = feature.time,
                 .reference_mean = spread.mean,
-                .sigma = std::max(spread.sigma, spread.sigma_floor), .column = column};
+                .sigma = std::max(spread.sigma, spread.sigma_floor),
+                .column = column};
     for (const auto& run : runs_) {
       shift.shift += offset(run, column) / static_cast<double>(runs_.size());
       shift.run_sigmas.push_back(in_sigmas(offset(run, column), shift.sigma));
@@ -263,30 +270,35 @@ judgement.notes.push_back(fmt::format("Zero in every member but not in some runs
   std::vector<Run> runs_;
   Matrix values_;
   std::vector<double> rare_event_bounds_;
-std::optional<FarField> far_field_;
-std::optional<Matrix> yardstick_;
+  std::optional<FarField> far_field_;
+  std::optional<Matrix> yardstick_;
   std::vector<bool> beyond_rounding_;  // by run
 };
 
 Judgement opening_judgement(const Reference& reference, const Candidate& candidate, const Rule& rule) {
-const auto& [layout, members] = reference.members;
-Judgement judgement{.rule = &rule, .members = members.size(), .runs = candidate.runs().size(), .coverage = candidate.coverage()};
-for (const auto& time : layout.times) judgement.times.push_back(short_label(time));
-for (const auto& notes : {layout.notes, candidate.notes(), coverage_notes(candidate.coverage()), trust_notes(reference)}) {
-for (const std::string& note : notes) add_once(judgement.notes, note);
-}
-for (const Run& run : candidate.runs()) {
-for (const auto& fault : run.faults) judgement.faults.push_back({run.name, fault.variable, fault.problem});
-}
-return judgement;
+  const auto& [layout, members] = reference.members;
+  Judgement judgement{.rule = &rule,
+                      .members = members.size(),
+                      .runs = candidate.runs().size(),
+                      .coverage = candidate.coverage()};
+  for (const auto& time : layout.times) judgement.times.push_back(short_label(time));
+  for (const auto& notes :
+       {layout.notes, candidate.notes(), coverage_notes(candidate.coverage()), trust_notes(reference)}) {
+    for (const std::string& note : notes) add_once(judgement.notes, note);
+  }
+  for (const Run& run : candidate.runs()) {
+    for (const auto& fault : run.faults)
+      judgement.faults.push_back({run.name, fault.variable, fault.problem});
+  }
+  return judgement;
 }
 
 Judge::Judge(Reference reference, RuleSetup setup)
-: reference_(as_seen_by(rule_of(setup), std::move(reference))),
+    : reference_(as_seen_by(rule_of(setup), std::move(reference))),
       setup_(std::move(setup)),
       rule_(rule_of(setup_)),
       spreads_(feature_spreads(reference_)),
-slab_spreads_(slab_spreads(reference_)),
+      slab_spreads_(slab_spreads(reference_)),
       responding_(reference_, spreads_) {
   reject_absurd_members(reference_.members);
   if (rule_.is_unperturbed()) {
@@ -329,21 +341,21 @@ Judgement Judge::judge(const Candidate& candidate, const JudgingOptions& options
            "Use the exact rule for those");
   }
   Judgement judgement = opening_judgement(reference_, candidate, rule_);
-if (!rule_.has_components && (setup_.pcs || setup_.sigma)) {
+  if (!rule_.has_components && (setup_.pcs || setup_.sigma)) {
     judgement.notes.emplace_back("--pcs and --sigma belong to --rule classic, and had no effect.");
-}
-if (!judgement.faults.empty()) {
-judgement.alarms = {Alarm::invalid_values};
+  }
+  if (!judgement.faults.empty()) {
+    judgement.alarms = {Alarm::invalid_values};
   } else if (statistic_) {
     decide_statistically(candidate, options, judgement);
   } else {
     rule_.decide_unperturbed(reference_, candidate, judgement);
   }
-if (judgement.passed() || judgement.place) return judgement;
-const Shift* first = first_differing_shift(judgement);
-Location& location = judgement.place.emplace().location;
-location.variable = first != nullptr ? first->variable : judgement.faults.at(0).variable;
-location.time = first_differing_time(judgement);
+  if (judgement.passed() || judgement.place) return judgement;
+  const Shift* first = first_differing_shift(judgement);
+  const Location location{first != nullptr ? first->variable : judgement.faults.at(0).variable,
+                          first_differing_time(judgement)};
+  judgement.place.emplace().location = location;
   return judgement;
 }
 
@@ -362,7 +374,8 @@ void Judge::decide_statistically(const Candidate& candidate, const JudgingOption
       fmt::format("Left out of the statistics, being equal to a reference member: {}", listed(known, 4));
   if (!known.empty()) judgement.notes.push_back(left_out + ".");
   judgement.left_out = left_out_;
-judgement.could_use_trust = reference_.members.layout.from_fields && reference_.trusts.empty() && computes_in_fp32(candidate);
+  judgement.could_use_trust =
+      reference_.members.layout.from_fields && reference_.trusts.empty() && computes_in_fp32(candidate);
   for (const auto& note : bluntness_notes(reference_.members)) judgement.notes.push_back(note);
   try {
     StatisticalTest(*this, candidate, options, std::move(fresh)).decide(judgement);
@@ -381,7 +394,9 @@ Judgement Judge::require_detected(const Candidate& yardstick, const std::string&
     const auto& fault = judgement.faults.front();
     reject(fault.run, fmt::format("{} {}", fault.variable, fault.problem), "A yardstick needs sound runs");
   }
-  const auto is_statistical = [](Alarm alarm) { return alarm != Alarm::rounding_bound && alarm != Alarm::distance; };
+  const auto is_statistical = [](Alarm alarm) {
+    return alarm != Alarm::rounding_bound && alarm != Alarm::distance;
+  };
   if (std::none_of(judgement.alarms.begin(), judgement.alarms.end(), is_statistical)) {
     reject(name,
            fmt::format("the yardstick is not itself detected{}, so it has no size to measure by",

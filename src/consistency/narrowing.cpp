@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <map>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -18,9 +17,16 @@ Ensemble keep_noting_losses(const Ensemble& ensemble, const std::function<bool(c
   return kept;
 }
 
+/// By field, the last time at which it has values.
+std::vector<std::optional<std::size_t>> last_times(const Layout& layout) {
+  std::vector<std::optional<std::size_t>> last(layout.fields.size());
+  for (const Feature& feature : layout.features) last[feature.field] = feature.time;
+  return last;
+}
+
 void drop_digests(Ensemble& ensemble) {
-ensemble.layout.slabs = {};
-for (Run& run : ensemble.runs) run.digests = {};
+  ensemble.layout.slabs = {};
+  for (Run& run : ensemble.runs) run.digests = {};
 }
 
 Ensemble narrowed_ensemble(const Ensemble& ensemble, const VariableFilter& filter, bool means_only,
@@ -29,14 +35,15 @@ Ensemble narrowed_ensemble(const Ensemble& ensemble, const VariableFilter& filte
   for (const Field& field : ensemble.layout.fields) variables.push_back(field.name);
   filter.require(variables, name);
   Ensemble kept = keep_noting_losses(ensemble, [&](const Feature& feature) {
-return filter.keeps(variables[feature.field]) && (feature.is_global_mean() || !means_only);
-});
-if (!means_only) return kept;
-add_once(kept.layout.notes, fmt::format("The reference has {} features, but only its means are tested.", kept.layout.set));
-// Runs are still reduced to a digest, on which the members' checksums depend.
-if (kept.layout.slab_levels == 0) kept.layout.set = "means";
-drop_digests(kept);
-return kept;
+    return filter.keeps(variables[feature.field]) && (feature.is_global_mean() || !means_only);
+  });
+  if (!means_only) return kept;
+  add_once(kept.layout.notes,
+           fmt::format("The reference has {} features, but only its means are tested.", kept.layout.set));
+  // Runs are still reduced to a digest, on which the members' checksums depend.
+  if (kept.layout.slab_levels == 0) kept.layout.set = "means";
+  drop_digests(kept);
+  return kept;
 }
 
 }  // namespace
@@ -52,8 +59,8 @@ Reference narrowed(Reference reference, const FeatureSetup& setup) {
   }
   reference.members = narrowed_ensemble(reference.members, reference.filter, is_other, reference.name);
   if (is_other && setup.times.empty()) reference.members = last_means(reference.members);
-for (Reference& parent : reference.parents) parent = narrowed(std::move(parent), setup);
-if (auto& baseline = reference.tolerance) {
+  for (Reference& parent : reference.parents) parent = narrowed(std::move(parent), setup);
+  if (auto& baseline = reference.tolerance) {
     const Ensemble both{baseline->layout,
                         {{.values = baseline->unperturbed}, {.values = baseline->largest_distance}}};
     const auto kept = narrowed_ensemble(both, reference.filter, false, reference.name);
@@ -63,13 +70,14 @@ if (auto& baseline = reference.tolerance) {
 }
 
 Ensemble last_means(const Ensemble& ensemble) {
-if (ensemble.layout.slab_levels == 0) return ensemble;
-std::map<std::size_t, std::optional<std::size_t>> last;  // by field
-for (const Feature& feature : ensemble.layout.features) last[feature.field] = feature.time;
-Ensemble kept = keep_features(ensemble, [&](const Feature& feature) { return feature.is_global_mean() && feature.time == last.at(feature.field); });
-for (Feature& feature : kept.layout.features) feature.name = kept.layout.fields[feature.field].name;
-drop_digests(kept);
-return kept;
+  if (ensemble.layout.slab_levels == 0) return ensemble;
+  const auto last = last_times(ensemble.layout);
+  Ensemble kept = keep_features(ensemble, [&](const Feature& feature) {
+    return feature.is_global_mean() && feature.time == last.at(feature.field);
+  });
+  for (Feature& feature : kept.layout.features) feature.name = kept.layout.fields[feature.field].name;
+  drop_digests(kept);
+  return kept;
 }
 
 Ensemble narrowed_to_times(const Ensemble& ensemble, const std::vector<std::string>& words,
@@ -85,10 +93,9 @@ Ensemble narrowed_to_times(const Ensemble& ensemble, const std::vector<std::stri
     reject(name, fmt::format("it holds {}, and not {}", describe(layout.times), short_label(time)),
            "Choose among those");
   }
+  const auto last = last_times(layout);
   Ensemble kept = keep_noting_losses(ensemble, [&](const Feature& feature) {
-    if (!feature.time) return true;
-    const OutputTime& time = layout.times[*feature.time];
-    return choice.holds(time, same_time(time, layout.fields[feature.field].times.back()));
+    return !feature.time || choice.holds(layout.times[*feature.time], feature.time == last[feature.field]);
   });
   if (kept.layout.times.size() < layout.times.size()) {
     kept.layout.notes.push_back(fmt::format("The reference holds {}, of which only {} is tested.",

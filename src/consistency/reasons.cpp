@@ -78,27 +78,34 @@ std::string detection_text(const Judgement& judgement) {
 }
 
 std::string far_field_text(const FarField& far) {
-return fmt::format("{} is {} (RMS) from the members' mean in {}, beyond the limit of {}.", location_text(far.place.location) + ",",
-with_units(format_number(far.place.size.value_or(0), 2), far.place.units), far.run.empty() ? "every run" : far.run, format_number(far.limit, 2));
+  return fmt::format("{} is {} (RMS) from the members' mean, beyond the limit of {}, in {}.",
+                     far.run.empty() ? "every run" : far.run,
+                     with_units(format_number(far.place.size.value_or(0), 2), far.place.units),
+                     format_number(far.limit, 2), location_text(far.place.location));
 }
 
 std::string twin_text(const Judgement& judgement, const TwinResult& twin) {
-const std::string runs = counted(twin.runs, "twin");
-if (!judgement.place) {
-return fmt::format("{} stay within ten times the rounding of {}, and use at most {} of that allowance.", runs, listed(twin.trusted), format_percent(twin.excess.worst()));
-}
-const FaultPlace& place = *judgement.place;
-return fmt::format("the twins first differ from their members in {}, by {} (RMS). The worst difference in {} is {} times its limit.", location_text(place.location),
-with_units(format_number(place.size.value_or(0), 2), place.units), runs, format_number(twin.excess.worst(), 2));
+  const std::string runs = counted(twin.runs, "twin");
+  if (!judgement.place) {
+    return fmt::format("{} stay within ten times the rounding of {}, and use at most {} of that allowance.",
+                       runs, listed(twin.trusted), format_percent(twin.excess.worst()));
+  }
+  const FaultPlace& place = *judgement.place;
+  return fmt::format(
+      "the twins first differ from their members in {}, by {} (RMS). The worst difference in {} is {} times "
+      "its limit.",
+      location_text(place.location), with_units(format_number(place.size.value_or(0), 2), place.units), runs,
+      format_number(twin.excess.worst(), 2));
 }
 
 std::string failure_text(const Judgement& judgement) {
   if (!judgement.faults.empty()) return problem_text(judgement.faults.front()) + ".";
-if (judgement.twin) return twin_text(judgement, *judgement.twin);
-if (judgement.far_field && !judgement.raised(Alarm::rounding_bound)) {
-const std::string means = judgement.alarms.size() > 1 ? " The means differ too: " + detection_text(judgement) + "." : "";
-return far_field_text(*judgement.far_field) + means + (judgement.yardstick ? " " + yardstick_text(*judgement.yardstick) : "");
-}
+  if (judgement.twin) return twin_text(judgement, *judgement.twin);
+  if (judgement.far_field && !judgement.raised(Alarm::rounding_bound)) {
+    const std::string means = judgement.alarms.size() > 1 ? detection_text(judgement) + ". Also, " : "";
+    return means + far_field_text(*judgement.far_field) +
+           (judgement.yardstick ? " " + yardstick_text(*judgement.yardstick) : "");
+  }
   if (judgement.raised(Alarm::tolerance)) return beyond_bound_text(judgement, "tolerance") + ".";
   if (judgement.raised(Alarm::rounding_bound)) {
     const auto broken = beyond_bound_text(judgement, "rounding bound") + ".";
@@ -149,17 +156,18 @@ const Shift* far_in_one_run(const Judgement& judgement) {
 }  // namespace
 
 std::string location_text(const Location& location) {
-std::string text = location.variable;
-if (location.time) text += " at " + *location.time;
-if (location.level) text += ", on level " + format_number(*location.level, 6);
-std::vector<std::string> position;
-if (const auto north = location.latitude) position.push_back(fmt::format("{:.1f}{}", std::abs(*north), *north < 0 ? 'S' : 'N'));
-if (location.longitude) {
-const double east = std::remainder(*location.longitude, 360.0);
-position.push_back(fmt::format("{:.1f}{}", std::abs(east), east < 0 ? 'W' : 'E'));
-}
-if (!position.empty()) text += (position.size() == 1 ? ", along " : ", near ") + join(position, " ");
-return text;
+  std::string text = location.variable;
+  if (location.time) text += " at " + *location.time;
+  if (location.level) text += ", on level " + format_number(*location.level, 6);
+  std::vector<std::string> position;
+  if (const auto north = location.latitude)
+    position.push_back(fmt::format("{:.1f}{}", std::abs(*north), *north < 0 ? 'S' : 'N'));
+  if (location.longitude) {
+    const double east = std::remainder(*location.longitude, 360.0);
+    position.push_back(fmt::format("{:.1f}{}", std::abs(east), east < 0 ? 'W' : 'E'));
+  }
+  if (!position.empty()) text += (position.size() == 1 ? ", along " : ", near ") + join(position, " ");
+  return text;
 }
 
 std::string coverage_text(const Coverage& coverage) {
@@ -188,16 +196,18 @@ std::string short_reason(const Judgement& judgement) {
   if (judgement.finding == Finding::identical) return "equal to a reference member";
   if (!judgement.faults.empty()) return "NaN, Inf or a changed mask in " + judgement.faults.front().variable;
   if (judgement.twin) {
-return judgement.place ? location_text(judgement.place->location)
-: fmt::format("{}, at {} of the limit", counted(judgement.runs, "twin"), format_percent(judgement.twin->excess.worst()));
-}
-if (judgement.raised(Alarm::tolerance))
+    return judgement.place ? location_text(judgement.place->location)
+                           : fmt::format("{}, at {} of the limit", counted(judgement.runs, "twin"),
+                                         format_percent(judgement.twin->excess.worst()));
+  }
+  if (judgement.raised(Alarm::tolerance))
     return first_beyond_bound(judgement).feature + " beyond its tolerance";
   if (judgement.raised(Alarm::rounding_bound))
     return first_beyond_bound(judgement).feature + " beyond its rounding bound";
-  const bool only_far = judgement.alarms.size() == 1 || (judgement.yardstick && judgement.yardstick->result.within);
-if (judgement.far_field && only_far) return location_text(judgement.far_field->place.location);
-if (const auto& yardstick = judgement.yardstick) {
+  const bool only_far =
+      judgement.alarms.size() == 1 || (judgement.yardstick && judgement.yardstick->result.within);
+  if (judgement.far_field && only_far) return location_text(judgement.far_field->place.location);
+  if (const auto& yardstick = judgement.yardstick) {
     if (!yardstick->result.within && yardstick->result.smaller) {
       return yardstick->result.stray_run ? "a wild run"
                                          : "exceeds the yardstick in " + yardstick->exceeding.at(0).feature;
@@ -213,7 +223,7 @@ std::string full_reason(const Judgement& judgement) {
     case Finding::identical:
       return "Identical to the reference: no feature differs at all, so any shift would have been caught.";
     case Finding::consistent:
-if (judgement.twin) return "Consistent with the reference: " + twin_text(judgement, *judgement.twin);
+      if (judgement.twin) return "Consistent with the reference: " + twin_text(judgement, *judgement.twin);
       return fmt::format("Consistent with the reference: {}.{}", statistic_text(judgement),
                          sensitivity_text(judgement));
     case Finding::within_yardstick: {
@@ -230,8 +240,8 @@ if (judgement.twin) return "Consistent with the reference: " + twin_text(judgeme
 
 std::string largest_shifts(const Judgement& judgement, std::size_t count) {
   std::vector<std::string> items;
-for (const auto* shift : worst_by_variable(judgement)) {
-    if (items.size() == count || shift->shift_sigma == 0) break;
+  for (const auto* shift : worst_by_variable(judgement)) {
+    if (items.size() == count || shift->shift_sigma == 0 || judgement.twin) break;
     items.push_back(shift->variable + " " + format_sigma(shift->shift_sigma));
   }
   return join(items, ", ");
@@ -239,23 +249,31 @@ for (const auto* shift : worst_by_variable(judgement)) {
 
 std::optional<std::string> first_differing_time(const Judgement& judgement) {
   if (judgement.place) return judgement.place->location.time;
-const Shift* first = first_differing_shift(judgement);
-if (first == nullptr || !first->time || judgement.alarms.empty()) return std::nullopt;
-return judgement.times[*first->time];
+  const Shift* first = first_differing_shift(judgement);
+  if (first == nullptr || !first->time || judgement.alarms.empty()) return std::nullopt;
+  return judgement.times[*first->time];
 }
 
 std::vector<std::string> hints(const Judgement& judgement) {
   std::vector<std::string> found;
-if (judgement.twin) {
-if (judgement.passed()) return found;
-found.emplace_back("Look at the code that computes this variable, or feeds it, at that place. `ensign bisect` finds the commit that brought the difference.");
-if (judgement.twin->dithered) found.emplace_back("Dither biases fields that are not linear in the state, such as a wind speed. Exclude those from this build.");
-return found;
-}
-if (!judgement.passed() && judgement.could_use_trust) {
-found.emplace_back("The PCA test can fail an honest fp32 build, whose rounding is the same in every run. To tell rounding from a bug, trust the CPU's fp32 build of the same source: name it in `trusted` under [reference], or give its runs to `summarize --trusted`. The twin test then decides.");
-}
-if (const auto time = first_differing_time(judgement); time && judgement.times.size() > 1) {
+  if (judgement.twin) {
+    if (judgement.passed()) return found;
+    found.emplace_back(
+        "Look at the code that computes this variable, or feeds it, at that place. `ensign bisect` finds the "
+        "commit that brought the difference.");
+    if (judgement.twin->dithered)
+      found.emplace_back(
+          "Dither biases fields that are not linear in the state, such as a wind speed. Exclude those from "
+          "this build.");
+    return found;
+  }
+  if (!judgement.passed() && judgement.could_use_trust) {
+    found.emplace_back(
+        "The PCA test can fail an honest fp32 build, whose rounding is the same in every run. To tell "
+        "rounding from a bug, trust the CPU's fp32 build of the same source: name it in `trusted` under "
+        "[reference], or give its runs to `summarize --trusted`. The twin test then decides.");
+  }
+  if (const auto time = first_differing_time(judgement); time && judgement.times.size() > 1) {
     found.push_back(fmt::format("The first output time that differs is {}.", *time));
   }
   if (!judgement.passed() && is_nearly_all_far_off(judgement)) {

@@ -16,7 +16,7 @@ std::string full_reason(const Judgement& judgement);
 /// "T at 6h, on level 850, near 45N 120E".
 std::string location_text(const Location& location);
 
-/// "ke +24.1, u -3.0", in sigma.
+/// "ke +24.1, u -3.0", in sigma. Empty where the twin test decided, which does not go by sigmas.
 std::string largest_shifts(const Judgement& judgement, std::size_t count);
 
 /// Where several times are tested, the earliest at which a feature differs.

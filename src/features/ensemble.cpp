@@ -27,11 +27,13 @@ Ensemble keep_features(const Ensemble& ensemble, const std::function<bool(const 
   std::vector<std::size_t> columns;
   std::set<std::size_t> used_fields;
   std::set<std::pair<std::size_t, std::optional<std::size_t>>> used_pairs;
+  auto all_pairs = used_pairs;
   // A time at which every field is wholly missing has no feature, and is tested all the same.
   std::set<std::size_t> used_times;
   for (std::size_t time = 0; time < kept.layout.times.size(); ++time) used_times.insert(time);
   for (const Feature& feature : kept.layout.features) {
     if (feature.time) used_times.erase(*feature.time);
+    all_pairs.emplace(feature.field, feature.time);
   }
   for (std::size_t column = 0; column < kept.layout.features.size(); ++column) {
     const Feature& feature = kept.layout.features[column];
@@ -48,7 +50,12 @@ Ensemble keep_features(const Ensemble& ensemble, const std::function<bool(const 
   keep_entries(kept.layout.times, times);
   std::vector<std::size_t> slabs;
   for (std::size_t index = 0; index < kept.layout.slabs.size(); ++index) {
-    if (used_pairs.contains({kept.layout.slabs[index].field, kept.layout.slabs[index].time})) slabs.push_back(index);
+    const Slab& slab = kept.layout.slabs[index];
+    const bool is_tested =
+        used_fields.contains(slab.field) && (!slab.time || used_times.contains(*slab.time));
+    if (is_tested &&
+        (used_pairs.contains({slab.field, slab.time}) || !all_pairs.contains({slab.field, slab.time})))
+      slabs.push_back(index);
   }
   keep_entries(kept.layout.slabs, slabs);
   const auto renumber = [&](auto& item) {

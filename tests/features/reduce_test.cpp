@@ -30,7 +30,8 @@ std::string small_run(const std::string& values, const std::string& latitudes = 
 
 constexpr const char* plain_values = "1, 3, 10, 10, 6, 6,  20, 20, 20, 20, 20, 20";
 
-Reduction reduced(const std::string& cdl, const Selection& selection = {}) {
+Reduction reduced(const std::string& cdl, Selection selection = {}) {
+  if (selection.set.empty()) selection.set = "means";
   const Scratch scratch;
   return reduce(runs_of(open_dataset({scratch.netcdf("run.nc", cdl)})).at(0), selection);
 }

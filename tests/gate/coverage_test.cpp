@@ -60,7 +60,7 @@ TEST_CASE_METHOD(StreamEnsemble, "streams with their own times, scalars and coun
   const auto sound = judge({.ranks = 64});
   CHECK(sound.status == 0);
   // rain, t, energy, energy#2, p0 and iterations
-  CHECK_THAT(sound.json["summary"].get<std::string>(), Says("covers 6 variables at 2 output times"));
+  CHECK_THAT(sound.json["summary"].get<std::string>(), Says("covers 6 variables at 4 output times"));
   CHECK(judge({.rain = 6}).json["variables"][0]["name"] == "rain");
   CHECK(judge({.rain = 6}, "--time last").status == 1);
   for (const Streams& broken :
@@ -96,7 +96,7 @@ TEST_CASE("a member with NaN at an untested time is refused, first or not") {
   project.write_runs("member", 1, 5);
   project.write_runs("spoiled", 9, 1, "poison=nan poison_until=3");
   for (const char* runs : {"spoiled1.nc member*.nc", "member*.nc spoiled1.nc"}) {
-    CHECK(project.ensign(fmt::format("summarize {} -o reference.nc", runs))
+    CHECK(project.ensign(fmt::format("summarize {} --time last -o reference.nc", runs))
               .message()
               .starts_with("spoiled1.nc: U has 1 NaN"));
   }

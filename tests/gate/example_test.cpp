@@ -4,9 +4,12 @@ namespace {
 
 void check_example(const Answer& answer) {
   CHECK(answer.status == 0);
-  CHECK(answer.build("cpu-fp64")["finding"] == "consistent");
-  CHECK(answer.build("cpu-fp32")["finding"] == "consistent");
-  CHECK(answer.build("cpu-bf16")["finding"] == "within-yardstick");
+  for (const char* build : {"cpu-fp32", "cpu-bf16-fma", "first-bf16"}) {
+    CHECK(answer.build(build)["finding"] == "consistent");
+    CHECK(answer.build(build)["rule"] == "twin");
+  }
+  CHECK(answer.build("retuned")["finding"] == "within-yardstick");
+  CHECK_THAT(answer.json["summary"].get<std::string>(), Says("It excused retuned."));
   CHECK(answer.build("seeded-bug")["finding"] == "inconsistent");
 }
 
@@ -41,6 +44,6 @@ TEST_CASE("from ERA5, the example beats persistence, and halved diffusion fails 
           .status == 0);
   const auto halved = project.ensign("verify --build cpu-fp64");
   CHECK(halved.status == 1);
-  CHECK(halved.build("cpu-fp64")["finding"] == "consistent");
+  CHECK(halved.build("cpu-fp64")["finding"] == "identical");
   CHECK_THAT(halved.build("cpu-fp64")["reason"].get<std::string>(), Says("RMSE"));
 }

@@ -15,7 +15,8 @@ TEST_CASE("calibrate measures both rules, and finds the time from which features
   };
   (void)EnsembleFile{.members = 40, .change = settling, .variables = {"T", "PS", "U", "V"}}.write(
       scratch / "members.nc");
-  REQUIRE(scratch.shell("ensign summarize members.nc --time all -o reference.nc").status == 0);
+  REQUIRE(scratch.shell("ensign summarize members.nc --features means --time all -o reference.nc").status ==
+          0);
   const auto ran =
       scratch.shell("ensign calibrate reference.nc --draws 200 --alpha 0.1 --members 20 --json -");
   REQUIRE(ran.status == 0);

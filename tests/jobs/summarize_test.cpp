@@ -33,7 +33,7 @@ TEST_CASE("a reference of a newer format, or another kind of file, is refused") 
   ToyEnsemble toy({}, {}, 5);
   CHECK_THROWS_WITH(ensign::read_reference(toy.members[0]), Says("neither an ensign reference"));
   const auto file = ensign::NetcdfFile::modify(toy.reference);
-  file.set("format_version", 2);
+  file.set("format_version", 3);
   file.close();
   CHECK_THROWS_WITH(ensign::read_reference(toy.reference), Says("Upgrade ensign"));
 }

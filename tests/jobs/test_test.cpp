@@ -24,7 +24,7 @@ TEST_CASE("features that don't respond let a float build pass and a leak fail, u
     const ensign::TestOptions options{.rule = {.rule = rule}};
     const auto floats = toy.test(toy.runs({.amplitude = 0.1, .leak = 1e-7, .floats = true}), options);
     CHECK(floats["verdict"] == "pass");
-    CHECK(floats["left_out"].size() == 2);
+    CHECK(floats["left_out"].size() == (floats["rule"] == "classic" ? 2 : 4));
     const auto leaking = toy.test(toy.runs({.amplitude = 0.1, .leak = 1e-5, .floats = true}), options);
     CHECK(fired(leaking, "rounding-bound"));
     CHECK(leaking["variables"][0]["name"] == "mass");
@@ -120,7 +120,7 @@ TEST_CASE("a yardstick excuses a smaller change, and nothing else") {
   CHECK(smaller["finding"] == "within-yardstick");
   CHECK(smaller["yardstick"]["ratio_low"] < 0.2);
   CHECK(smaller["yardstick"]["ratio_high"] > 0.2);
-  CHECK(smaller["yardstick"]["exceeding"][0]["name"] == "U");
+  CHECK(smaller["yardstick"]["exceeding"][0]["name"] == "U at 2000-01-01T03:00:00Z");
   CHECK(toy.test(toy.runs({.shift = 150}), options)["verdict"] == "fail");
   CHECK(toy.test(toy.runs({.shift = 20, .leak = 1e-6}), options)["verdict"] == "fail");
   options.rule.strict = true;

@@ -149,7 +149,7 @@ TEST_CASE("the example of docs/library.md is the one that is built, and prints w
   const auto lines = ensign::split(Scratch().shell("'" BUILD_DIRECTORY "/examples/in_memory'").out, '\n');
   REQUIRE(lines.size() == 3);
   CHECK(lines[0].starts_with("pass: Consistent"));
-  CHECK(lines[1].starts_with("fail: Inconsistent with the reference: t is -"));
+  CHECK(lines[1].starts_with("fail: Inconsistent with the reference: t at step "));
 }
 
 TEST_CASE(

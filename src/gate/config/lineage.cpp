@@ -70,7 +70,8 @@ void read_lineage(const Setting& builds, const Setting& trusted, Config& config)
   for (BuildConfig& build : config.builds) {
     const Setting parent = builds[build.run.name]["parent"];
     build.parent = parent ? parent.as_choice(names) : config.reference.build;
-    if (config.build(build.parent).canary) parent.refuse("is a canary", "Name a build that you accept");
+    if (parent && config.build(build.parent).canary)
+      parent.refuse("is a canary", "Name a build that you accept");
     if (build.run.name == config.reference.build && build.parent != build.run.name)
       parent.refuse("is set for the reference build, which is its own parent", "Remove it");
     if (const Setting yardstick = builds[build.run.name]["yardstick"])

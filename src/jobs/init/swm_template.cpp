@@ -18,16 +18,11 @@ constexpr const char* swm_head = R"toml(# Gates the example model, ensign-swm. R
 
 [reference]
 build = "cpu-fp64"
-members = 60
-amplitude = 1e-4             # sets the strictness: fp32 passes at 1e-4, and fails at 1e-8
+trusted = ["cpu-fp32", "cpu-bf16-fma"]  # they differ from their parents by rounding alone
+amplitude = 1e-4             # of the perturbation, relative to the state
 seed = 1
 file = "reference.nc"        # the accepted baseline: commit it
 {}
-[test]
-runs = 3
-yardstick = "diffusion"      # a detected change passes if it is surely smaller than this one
-confirm = true               # repeat a failure with fresh seeds before it counts
-
 [scoring]
 {}rmse_margin = 0.01           # relative
 acc_margin = 0.01
@@ -53,17 +48,28 @@ struct ExampleBuild {
 };
 
 constexpr std::array example_builds{
+    ExampleBuild{"cpu-fp64", "", ""},
+    ExampleBuild{"cpu-fp32", R"("--precision", "fp32", )", "precision = \"fp32\"\n"},
     ExampleBuild{
-        "cpu-fp64", "",
-        "shortcut = false             # test it with fresh seeds, though one run would show it identical\n"},
-    ExampleBuild{"cpu-fp32", R"("--precision", "fp32", )",
-                 "precision = \"fp32\"           # sets the rounding bound of features that don't vary\n"},
-    ExampleBuild{"cpu-bf16", R"("--precision", "bf16", )", "precision = \"bf16\"\n"},
+        "cpu-bf16", R"("--precision", "bf16", )",
+        "precision = \"bf16\"\n"
+        "parent = \"cpu-bf16\"          # its own: each commit is judged against its accepted runs\n"},
+    ExampleBuild{"cpu-bf16-fma", R"("--precision", "bf16", "--fma", )",
+                 "precision = \"bf16\"\nparent = \"cpu-bf16\"\n", false},
+    ExampleBuild{"first-bf16", R"("--precision", "bf16", "--dither", )",
+                 "precision = \"bf16\"\n"
+                 "dithered = true              # shows that the BF16 port is the same model as cpu-fp64\n"
+                 "exclude = [\"speed\", \"ke\"]    # dither biases what is not linear in the state\n",
+                 false},
     ExampleBuild{"gpu-fp64", R"("--device", "cuda", )", ""},
     ExampleBuild{"gpu-fp32", R"("--device", "cuda", "--precision", "fp32", )", "precision = \"fp32\"\n"},
-    ExampleBuild{"gpu-bf16", R"("--device", "cuda", "--precision", "bf16", )", "precision = \"bf16\"\n"},
+    ExampleBuild{"gpu-bf16", R"("--device", "cuda", "--precision", "bf16", )",
+                 "precision = \"bf16\"\nparent = \"cpu-bf16\"\n"},
+    ExampleBuild{"retuned", R"("--diffusion", "1.03", )",
+                 "yardstick = \"diffusion\"      # a change on purpose: it passes if it is surely smaller\n",
+                 false},
     ExampleBuild{"diffusion", R"("--diffusion", "1.1", )", "", false},
-    ExampleBuild{"seeded-bug", R"("--bug", "off-by-one", )",
+    ExampleBuild{"seeded-bug", R"("--bug", "local", )",
                  "expect = \"fail\"              # a canary: it shows that the gate can fail\n", false}};
 
 /// How the example starts and what it is scored against.
@@ -75,10 +81,10 @@ struct ExampleCase {
 };
 
 std::string build_table(const ExampleBuild& build, const ExampleCase& example) {
-  auto text =
-      fmt::format("\n[builds.{}]\ncommand = [\"ensign-swm\", {}{}\n           {}]\noutput = \"out.nc\"\n",
-                  build.name, build.arguments, example.member_arguments,
-                  R"("--seed", "{seed}", "--amplitude", "{amplitude}", "--out", "{dir}/out.nc")");
+  auto text = fmt::format(
+      "\n[builds.{}]\ncommand = [\"ensign-swm\", {}{}\n           {}]\noutput = \"out.nc\"\n", build.name,
+      build.arguments, example.member_arguments,
+      R"("--seed", "{seed}", "--amplitude", "{amplitude}", "--output-steps", "1,3,12", "--out", "{dir}/out.nc")");
   if (build.forecasts) {
     text += fmt::format("forecast_command = [\"ensign-swm\", {}{}\n                    {}]\n",
                         build.arguments, example.forecast_arguments,
