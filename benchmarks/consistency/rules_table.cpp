@@ -12,12 +12,15 @@
 #include "compute/parallel.hpp"
 #include "consistency/classic.hpp"
 #include "consistency/exact.hpp"
+#include "consistency/looks.hpp"
 #include "core/error.hpp"
 #include "core/random.hpp"
 #include "ensign/threads.hpp"
 #include "io/netcdf_file.hpp"
 #include "stats/distributions.hpp"
 #include "stats/moments.hpp"
+#include "store/pycect.hpp"
+#include "store/reference_file.hpp"
 
 namespace {
 
@@ -108,7 +111,11 @@ using Rule = std::function<bool(const Trial&)>;
 
 Rule exact(const std::vector<double>& ulps) {
   return [ulps](const Trial& trial) {
-    return exact_test(trial.reference, trial.candidate, {.sigma_floor = ulps, .explain = false}).failed;
+    std::vector<std::size_t> fields(ulps.size());
+    std::iota(fields.begin(), fields.end(), 0);
+    return exact_test(trial.reference, trial.candidate,
+                      {.sigma_floor = ulps, .fields = fields, .explain = false})
+        .failed;
   };
 }
 
@@ -184,6 +191,47 @@ void print_detection(const std::string& data, std::size_t draws) {
   for (const char* name : {"bug_runs", "bug_fixed_runs"}) detect(before_bug, "mpas/", name);
 }
 
+/// With 30 members, and runs added from 3 up to 12 as `verify` adds them. Without a `change`, the runs are
+/// other members.
+std::string added_runs_row(const std::string& ensemble_file, const std::string& change, std::size_t draws) {
+  constexpr std::size_t members = 30;
+  constexpr std::size_t most_runs = 12;
+  const Reference ensemble = read_reference(ensemble_file);
+  const auto changed_runs = change.empty() ? std::vector<Reduction>() : read_pycect_runs(change).value();
+  std::atomic<std::size_t> failed = 0;
+  std::atomic<std::size_t> runs = 0;
+  parallel_for(draws, [&](std::size_t index) {
+    Random random(index, "draws");
+    const auto rows = random.sample(ensemble.members.runs.size(), members + most_runs);
+    const auto picks = random.sample(std::max(changed_runs.size(), most_runs), most_runs);
+    Reference reference{.members = {ensemble.members.layout}};
+    for (const std::size_t row : std::span(rows).first(members))
+      reference.members.runs.push_back(ensemble.members.runs[row]);
+    const Judgement judgement = judge_in_looks(reference, {}, 3, most_runs, [&](std::size_t count) {
+      Candidate candidate;
+      for (std::size_t run = 0; run < count; ++run)
+        reference.admit(change.empty()
+                            ? Reduction{ensemble.members.layout, ensemble.members.runs[rows[members + run]]}
+                            : changed_runs[picks[run]],
+                        candidate);
+      return candidate;
+    });
+    failed += judgement.passed() ? 0 : 1;
+    runs += judgement.runs;
+  });
+  return fmt::format("{} of {} | {:.1f}", failed.load(), draws, real(runs) / real(draws));
+}
+
+void print_added_runs(const std::string& data, std::size_t draws) {
+  fmt::print("\n| 30 members, 3 to 12 runs | failed | mean runs |\n| --- | --- | --- |\n");
+  for (const char* name : {"coef_3rd_order_plus1pct", "epssm_plus1pct", "xnutr_plus1pct", "zd_plus0.1pct"})
+    fmt::print(
+        "| {} | {} |\n", name,
+        added_runs_row(data + "mpas/reference_430.nc", data + "mpas/changes/" + name + ".nc", draws / 4));
+  for (const char* file : {"mpas/reference_430.nc", "cam/reference_801.nc"})
+    fmt::print("| other members of {} | {} |\n", file, added_runs_row(data + file, "", 2 * draws));
+}
+
 void print_hard_cases(std::size_t draws) {
   struct Case {
     const char* name;
@@ -236,7 +284,7 @@ void print_speed() {
 int main(int count, char** words) try {
   const std::vector<std::string> arguments(words + 1, words + count);
   if (arguments.empty() || arguments.size() > 3) {
-    fmt::print(stderr, "usage: rules_table DATA_FOLDER [DRAWS [alarms|detection|hard|speed]]\n");
+    fmt::print(stderr, "usage: rules_table DATA_FOLDER [DRAWS [alarms|detection|added|hard|speed]]\n");
     return 2;
   }
   const std::string data = arguments[0] + "/";
@@ -244,6 +292,7 @@ int main(int count, char** words) try {
   const auto wanted = [&](const char* table) { return arguments.size() < 3 || arguments[2] == table; };
   if (wanted("alarms")) print_false_alarms(data, draws);
   if (wanted("detection")) print_detection(data, draws / 4);
+  if (wanted("added")) print_added_runs(data, draws);
   if (wanted("hard")) print_hard_cases(draws / 2);
   if (wanted("speed")) print_speed();
 } catch (const std::exception& error) {

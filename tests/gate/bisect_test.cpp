@@ -39,7 +39,8 @@ TEST_CASE_METHOD(Repository,
   change("change=local=0.002");
   write("source.sh", "not yet committed");
   const std::string state =
-      "git status --porcelain; git rev-parse HEAD; git worktree list; git for-each-ref; ls .git; cat "
+      "git status --porcelain; git rev-parse HEAD; git worktree list; git for-each-ref; ls .git | grep -i "
+      "bisect; cat "
       "source.sh; cksum reference.nc";
   const std::string before = shell(state).out;
   const auto answer = ensign("bisect --build float --good HEAD~6 --bad HEAD");

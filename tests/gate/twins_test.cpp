@@ -69,8 +69,7 @@ TEST_CASE_METHOD(TwinProject, "a yardstick excuses only builds that the twin tes
   CHECK(answer.build("bug")["verdict"] == "fail");
 }
 
-TEST_CASE_METHOD(TwinProject,
-                 "a build whose seeds do not pair gets the PCA test, with runs added while it is undecided") {
+TEST_CASE_METHOD(TwinProject, "a build whose seeds do not pair gets the PCA test") {
   with(build("other-seeds", "floats=1") + build("shifted", "shift=2.2"));
   REQUIRE(ensign("reference").status == 0);
   commit("change=${1}7");
@@ -78,7 +77,16 @@ TEST_CASE_METHOD(TwinProject,
   CHECK(answer.build("other-seeds")["verdict"] == "pass");
   CHECK(answer.build("other-seeds")["seeds_pair"] == false);
   CHECK(answer.build("shifted")["verdict"] == "fail");
+}
+
+TEST_CASE_METHOD(Project, "the PCA test adds runs while it is undecided, and so sees what three runs miss") {
+  configure(build("shifted", "shift=1.3"));
+  REQUIRE(ensign("reference --members 30").status == 0);
+  const auto answer = ensign("verify --build shifted");
+  CHECK(answer.status == 1);
   CHECK(answer.build("shifted")["runs"] > 3);
+  configure(build("shifted", "shift=1.3") + "[test]\nmax_runs = 3\n");
+  CHECK(ensign("verify --build shifted").status == 0);
 }
 
 TEST_CASE_METHOD(TwinProject, "builds that cannot relate as the config says are refused") {

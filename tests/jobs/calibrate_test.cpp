@@ -7,6 +7,22 @@
 
 using namespace ensign;
 
+TEST_CASE("calibrate warns of a saturated spread, and of a field that is always zero") {
+  const Scratch scratch;
+  const auto growing = [](double value, const EnsembleFile::Place& at) {
+    return at.variable == "V" ? 0 : at.time == 0 ? 1 + 1e-6 * value : value;
+  };
+  (void)EnsembleFile{.members = 20, .change = growing, .variables = {"T", "U", "V"}}.write(scratch /
+                                                                                           "members.nc");
+  const auto ran = scratch.shell(
+      "ensign summarize members.nc --features means --time all -o reference.nc >/dev/null && ensign "
+      "calibrate reference.nc --draws 5 --json -");
+  const Json json = Json::parse(ran.out);
+  CHECK(json["references"][0]["normality"][0]["saturated"] == false);
+  CHECK(json["references"][0]["normality"][1]["saturated"] == true);
+  CHECK_THAT(json["advice"].dump(), Says("has saturated") && Says("Zero throughout: V."));
+}
+
 TEST_CASE("calibrate measures both rules, and finds the time from which features are normal") {
   const Scratch scratch;
   // At first a threshold tips in one cell of every other member.
