@@ -70,6 +70,8 @@ FaultPlace place_of_cell(FaultPlace estimate, const RunOutput& twin, const RunOu
   const Grid& grid = *variable.grid;
   if (!grid.has_positions()) return estimate;
   place_on_axes(grid, worst, worst_cell, estimate.location);
+  if (estimate.spans_latitudes) estimate.location.latitude.reset();
+  if (estimate.spans_longitudes) estimate.location.longitude.reset();
   const auto [extent, columns, cells] = sample_for_map(grid);
   estimate.map = {extent.west, extent.east, extent.south, extent.north, columns};
   for (const std::size_t cell : cells) estimate.map.values.push_back(cell == no_cell ? NAN : worst[cell]);
