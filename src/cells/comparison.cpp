@@ -1,14 +1,17 @@
 #include "cells/comparison.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 #include <span>
 
 #include "cells/cell_plan.hpp"
+#include "cells/envelope.hpp"
 #include "consistency/admission.hpp"
 #include "consistency/reasons.hpp"
 #include "core/error.hpp"
+#include "core/numbers.hpp"
 #include "core/text.hpp"
 #include "features/fingerprint.hpp"
 #include "features/variable_filter.hpp"
@@ -237,6 +240,27 @@ void read_mask(const CompareOptions& options, Comparison& comparison) {
 std::string Comparison::label(std::size_t field) const {
   const std::optional<std::size_t>& time = fields[field].time;
   return variable_of(field).first().name + (time ? " at " + short_label(times[*time]) : "");
+}
+
+std::string Comparison::place(std::size_t field, std::size_t cell) const {
+  const Grid& grid = *variable_of(field).first().grid;
+  const Levels& levels = variable_of(field).first().levels;
+  std::string words = fmt::format("cell {}", cell % grid.cells);
+  if (grid.has_positions()) {
+    const double latitude = grid.latitude(cell % grid.cells);
+    const double longitude = grid.longitude(cell % grid.cells);
+    words += fmt::format(" ({:.5g} {}, {:.5g} {})", std::abs(latitude), latitude < 0 ? 'S' : 'N',
+                         std::abs(longitude), longitude < 0 ? 'W' : 'E');
+  }
+  if (!levels.values.empty())
+    words += " of level " + with_units(format_plain(levels.values[cell / grid.cells]), levels.units);
+  return words;
+}
+
+double Comparison::cell_rounding() const {
+  // A float's rounding is below the noise whatever the candidate's precision.
+  return cell_rounding_factor *
+         rounding_bound(1, {}, {}, std::max(Precision::fp32, precision.value_or(Precision::fp32)));
 }
 
 Comparison plan_comparison(const ComparedRuns& runs, const CompareOptions& options) {

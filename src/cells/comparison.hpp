@@ -50,6 +50,10 @@ struct Comparison {
   }
   /// "T at 6h".
   [[nodiscard]] std::string label(std::size_t field) const;
+  /// "cell 11 (45 S, 135 E) of level 500 hPa", for a cell of the field that is numbered level by level.
+  [[nodiscard]] std::string place(std::size_t field, std::size_t cell) const;
+  /// What rounding may do to a cell of a field that varies, relative to its value.
+  [[nodiscard]] double cell_rounding() const;
 };
 
 struct ComparedRuns {

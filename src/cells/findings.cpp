@@ -32,6 +32,7 @@ FindingsBuilder::FindingsBuilder(const Comparison& comparison, const CompareOpti
       options_(options),
       checksums_(comparison.runs.size()),
       largest_(comparison.plan),
+      far_values_(comparison.plan, comparison.fields.size(), options.alpha, comparison.cell_rounding()),
       distance_test_(comparison.plan.reference, comparison.plan.candidate),
       counts_(comparison.plan),
       audits_(comparison.runs.size()) {
@@ -43,6 +44,7 @@ FindingsBuilder::FindingsBuilder(const Comparison& comparison, const CompareOpti
 std::optional<FieldFinding> FindingsBuilder::add(const CountedTile& tile) {
   counts_.add(tile.counts);
   envelope_.add(tile.envelope);
+  deviations_.add(tile.deviations);
   for (std::size_t run = 0; run < audits_.size(); ++run) {
     checksums_[run] = checksum(std::array{tile.audits[run].checksum}, checksums_[run]);
     audits_[run].infinite += tile.audits[run].infinite;
@@ -63,13 +65,17 @@ std::optional<FieldFinding> FindingsBuilder::add(const CountedTile& tile) {
   FieldFinding finding{.field = field, .strength = -HUGE_VAL};
   if (counts_.cells == 0) {
     empty_fields_.push_back(comparison_.label(field));
+  } else if (envelope_.magnitude == 0) {
+    judge_zero_field(field);
   } else if (envelope_.widest == 0) {
     judge_fixed_field(field);
   } else {
     finding = findings_.fields.emplace_back(judge_field(field));
     find_wild_runs(field);
+    far_values_.add(field, comparison_.fields[field].variable, deviations_);
   }
   envelope_ = {};
+  deviations_ = {};
   counts_ = CellCounts(comparison_.plan);
   std::ranges::fill(audits_, RunAudit{});
   std::ranges::fill(distances_, 0);
@@ -103,23 +109,41 @@ void FindingsBuilder::audit_field(std::size_t field) {
   });
 }
 
+double FindingsBuilder::fixed_bound(std::size_t field, std::size_t run) const {
+  const std::vector<const Variable*>& by_run = comparison_.variable_of(field).by_run;
+  const auto resolution = [&](std::size_t of) {
+    return Resolution{by_run[of]->storage, by_run[of]->quantum};
+  };
+  return cell_rounding_factor * rounding_bound(envelope_.magnitude, resolution(0),
+                                               resolution(comparison_.plan.reference + run),
+                                               comparison_.precision);
+}
+
+std::string FindingsBuilder::worst_place(std::size_t field, std::size_t run) const {
+  return comparison_.place(field, deviations_.absolute[comparison_.plan.reference + run].cell);
+}
+
 void FindingsBuilder::judge_fixed_field(std::size_t field) {
   fixed_fields_.push_back(comparison_.label(field));
-  const std::vector<const Variable*>& by_run = comparison_.variable_of(field).by_run;
-  const auto resolution = [&](std::size_t run) {
-    return Resolution{by_run[run]->storage, by_run[run]->quantum};
-  };
   find_fault(field, findings_.faults, [&](std::size_t run) {
-    const double bound = cell_rounding_factor * rounding_bound(envelope_.magnitude, resolution(0),
-                                                               resolution(comparison_.plan.reference + run),
-                                                               comparison_.precision);
+    const double bound = fixed_bound(field, run);
     const double off = envelope_.runs[run].farthest;
-    return off <= bound
-               ? ""
-               : fmt::format(
-                     "is off by up to {:.3g}, where the reference does not vary and rounding allows {:.2g}",
-                     off, bound);
+    return off <= bound ? ""
+                        : fmt::format(
+                              "is off by up to {:.3g}, in {}, where the reference does not vary and rounding "
+                              "allows {:.2g}",
+                              off, worst_place(field, run), bound);
   });
+}
+
+void FindingsBuilder::judge_zero_field(std::size_t field) {
+  for (std::size_t run = 0; run < comparison_.plan.candidate; ++run) {
+    if (envelope_.runs[run].farthest <= fixed_bound(field, run)) continue;
+    zero_fields_.push_back(comparison_.label(field));
+    far_values_.add(field, comparison_.fields[field].variable, deviations_);
+    return;
+  }
+  fixed_fields_.push_back(comparison_.label(field));
 }
 
 void FindingsBuilder::search_other_times(std::size_t first_field) {
@@ -171,10 +195,13 @@ void FindingsBuilder::find_wild_runs(std::size_t field) {
   if (comparison_.plan.test == CellTest::z_score) return;
   find_fault(field, wild_runs_, [&](std::size_t run) {
     const std::uint64_t far_cells = envelope_.runs[run].far_cells;
-    return real(far_cells) <= wild_share * real(counts_.cells)
+    return real(far_cells) <= wild_share * real(counts_.cells) ||
+                   !far_values_.confirms_wild(deviations_, comparison_.plan.reference + run)
                ? ""
-               : fmt::format("is wild: {} of {} cells lie far outside the reference's range", far_cells,
-                             counts_.cells);
+               : fmt::format(
+                     "is wild: {} of {} cells lie far outside the reference's range, by up to {:.3g}, and it "
+                     "deviates most in {}",
+                     far_cells, counts_.cells, envelope_.runs[run].farthest, worst_place(field, run));
   });
 }
 
@@ -230,9 +257,18 @@ void FindingsBuilder::judge_all_fields() {
     finding.failing &= !findings_.identical;
     findings_.failed |= finding.failing;
   }
-  std::ranges::stable_sort(findings_.fields, std::greater{}, [](const FieldFinding& finding) {
-    return std::pair(finding.failing, finding.strength);
-  });
+}
+
+void FindingsBuilder::judge_sizes() {
+  findings_.far_values = far_values_.finish();
+  if (findings_.far_values.empty()) return;
+  findings_.by_size = !findings_.failed;
+  findings_.failed = true;
+  for (FieldFinding& finding : findings_.fields) {
+    if (finding.failing) continue;
+    finding.by_size = std::ranges::binary_search(findings_.far_values, finding.field, {}, &FarValue::field);
+    finding.failing = finding.by_size;
+  }
 }
 
 void FindingsBuilder::find_equal_runs() {
@@ -263,7 +299,7 @@ void FindingsBuilder::find_equal_runs() {
 
 CellFindings FindingsBuilder::finish() {
   findings_.failed = !findings_.faults.empty();
-  if (findings_.fields.empty() && fixed_fields_.empty() && !findings_.failed) {
+  if (findings_.fields.empty() && fixed_fields_.empty() && zero_fields_.empty() && !findings_.failed) {
     reject(comparison_.runs.front().name, "no cell is left to test: all are missing or masked",
            "Check the runs, and --mask");
   }
@@ -275,6 +311,14 @@ CellFindings FindingsBuilder::finish() {
     findings_.failed = true;
     findings_.faults = wild_runs_;
   }
+  judge_sizes();
+  std::ranges::stable_sort(findings_.fields, std::greater{}, [](const FieldFinding& finding) {
+    return std::pair(finding.failing, finding.strength);
+  });
+  if (!zero_fields_.empty())
+    findings_.notes.push_back(
+        fmt::format("Zero in every run of the reference, but not in every run of the candidate: {}.",
+                    listed(zero_fields_)));
   if (!fixed_fields_.empty())
     findings_.notes.push_back(fmt::format(
         "The same in every run of the reference, and so held to rounding: {}.", listed(fixed_fields_)));

@@ -9,6 +9,7 @@
 
 #include "cells/cell_verdicts.hpp"
 #include "cells/comparison.hpp"
+#include "cells/far_values.hpp"
 #include "cells/tiles.hpp"
 #include "stats/rank_tests.hpp"
 
@@ -20,6 +21,7 @@ struct FieldFinding {
   std::uint64_t cells = 0;
   bool rejected = false;  // by the test's rule for one field
   bool failing = false;   // it counts against the candidate, all fields considered
+  bool by_size = false;   // it fails for a far value alone
   double strength = 0;    // orders the fields of one test
   std::optional<double> adjusted_p;
 
@@ -40,9 +42,11 @@ struct CellFault {
 struct CellFindings {
   bool failed = false;
   bool identical = false;
+  bool by_size = false;  // far values alone fail the candidate
   std::optional<double> p_value;
   std::vector<FieldFinding> fields;  // worst first
   std::vector<CellFault> faults;
+  std::vector<FarValue> far_values;  // each fails the candidate
   std::vector<std::string> notes;
 };
 
@@ -61,12 +65,17 @@ class FindingsBuilder {
   void find_fault(std::size_t field, std::vector<CellFault>& faults,
                   const std::function<std::string(std::size_t run)>& problem,
                   const std::string& label = "") const;
+  /// For a field that is the same in all accepted runs: how far rounding may move a run of the candidate.
+  [[nodiscard]] double fixed_bound(std::size_t field, std::size_t run) const;
+  [[nodiscard]] std::string worst_place(std::size_t field, std::size_t run) const;
   void judge_fixed_field(std::size_t field);
+  void judge_zero_field(std::size_t field);
   void search_other_times(std::size_t first_field);
   void find_wild_runs(std::size_t field);
   FieldFinding judge_field(std::size_t field);
   std::vector<TiedPValues> p_values_of(const std::vector<std::uint64_t>& by_distance);
   void judge_all_fields();
+  void judge_sizes();
   void find_equal_runs();
 
   const Comparison& comparison_;
@@ -74,15 +83,18 @@ class FindingsBuilder {
   CellFindings findings_;
   std::vector<std::string> empty_fields_;
   std::vector<std::string> fixed_fields_;
+  std::vector<std::string> zero_fields_;  // that some run leaves
   std::vector<CellFault> wild_runs_;
   std::vector<std::uint64_t> checksums_;  // by run
   LargestOverFields largest_;
+  FarValueSearch far_values_;
   KolmogorovSmirnov distance_test_;
   std::vector<std::uint64_t> all_distances_;  // cells by Kolmogorov-Smirnov distance
 
   // Of the field in hand.
   CellCounts counts_;
   Envelope envelope_;
+  Deviations deviations_;
   std::vector<RunAudit> audits_;
   std::vector<std::uint64_t> distances_;
 };

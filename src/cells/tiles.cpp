@@ -132,14 +132,13 @@ CountedTile count_tile(const Comparison& comparison, const TileRange& range, Cel
       if (!tested[(range.first + cell) % tested.size()]) tile.row(0)[cell] = NAN;
     }
   }
-  // Within a field that varies, a float's rounding is below the noise whatever the candidate's precision.
-  const Precision precision = std::max(Precision::fp32, comparison.precision.value_or(Precision::fp32));
-  Envelope envelope =
-      hold_to_envelope(comparison.plan, tile, cell_rounding_factor * rounding_bound(1, {}, {}, precision));
+  Envelope envelope = hold_to_envelope(comparison.plan, tile, comparison.cell_rounding());
+  Deviations deviations = measure_deviations(comparison.plan, tile, range.first, comparison.cell_rounding());
   CellCounts counts = counter.count(tile);
   return {range,
           std::move(counts),
           std::move(envelope),
+          std::move(deviations),
           std::move(audits),
           {counter.results().begin(), counter.results().end()}};
 }
@@ -150,7 +149,7 @@ std::size_t round_end(const std::vector<TileRange>& tiles, std::size_t first, co
   std::size_t end = first;
   for (std::size_t bytes = 0; end < tiles.size(); ++end) {
     bytes += result_copies * (tiles[end].cells * sizeof(CellResult) + 16 * plan.labellings +
-                              plan.members() * sizeof(RunAudit));
+                              plan.members() * (sizeof(RunAudit) + 2 * sizeof(Peak)));
     if (end > first && (end - first) % ranks == 0 && (ranks == 1 || bytes > memory / 16)) break;
   }
   return end;

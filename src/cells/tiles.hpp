@@ -8,6 +8,7 @@
 
 #include "cells/cell_counter.hpp"
 #include "cells/comparison.hpp"
+#include "cells/deviations.hpp"
 #include "cells/envelope.hpp"
 #include "compute/comm.hpp"
 
@@ -33,10 +34,11 @@ struct CountedTile {
   TileRange range;
   CellCounts counts;
   Envelope envelope;
+  Deviations deviations;
   std::vector<RunAudit> audits;  // by run
   std::vector<CellResult> cells;
 
-  void serialize(auto& archive) { archive(range, counts, envelope, audits, cells); }
+  void serialize(auto& archive) { archive(range, counts, envelope, deviations, audits, cells); }
 };
 
 /// Reads "200M", "1.5GiB" and the like; a bare number is megabytes.

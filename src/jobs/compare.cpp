@@ -11,6 +11,7 @@
 #include "jobs/shared_jobs.hpp"
 #include "pages/comparison.hpp"
 #include "pages/worst_maps.hpp"
+#include "stats/permutations.hpp"
 #include "store/map_file.hpp"
 #include "store/pycect.hpp"
 #include "system/files.hpp"
@@ -34,6 +35,7 @@ void check_compare_options(const CompareOptions& options) {
     reject("--pass-share", fmt::format("{} is no share that a field could fail by", options.pass_share),
            "Give one above 0 and up to 1, such as 0.9");
   }
+  require_valid_alpha(options.alpha);
   parse_memory(options.memory);
   parse_device(options.device);
 }

@@ -18,6 +18,15 @@ const char* evidence_name(CellEvidence evidence) {
   return evidence == CellEvidence::local_shift ? "local shift" : "widespread shift";
 }
 
+const char* size_rule_name(SizeRule rule) {
+  if (rule == SizeRule::absurd) return "absurd";
+  return rule == SizeRule::nonzero ? "nonzero" : "beyond members";
+}
+
+double distance_outside(const Peak& peak) {
+  return std::max({peak.low - peak.value, peak.value - peak.high, 0.0});
+}
+
 class Describer {
  public:
   Describer(const Comparison& comparison, const CompareOptions& options, const CellFindings& findings)
@@ -25,10 +34,11 @@ class Describer {
 
   [[nodiscard]] std::string summary() const {
     if (!findings_.faults.empty()) return "Inconsistent: " + fault_words(findings_.faults.front()) + ".";
+    if (findings_.by_size) return "Inconsistent: " + far_words(findings_.far_values.front()) + ".";
     if (findings_.identical) return "Identical: every run of the candidate equals one of the reference.";
     std::vector<std::string> failing;
     for (const FieldFinding& finding : findings_.fields) {
-      if (finding.failing) failing.push_back(comparison_.label(finding.field));
+      if (finding.failing && !finding.by_size) failing.push_back(comparison_.label(finding.field));
     }
     const std::string fields = counted(findings_.fields.size(), "field");
     if (!findings_.p_value) {
@@ -52,7 +62,8 @@ class Describer {
       if (table.rows.size() == most) break;
       std::vector<Cell> row{comparison_.label(finding.field), std::to_string(finding.cells)};
       for (const Cell& cell : test_cells(finding)) row.push_back(cell);
-      row.push_back(finding.failing ? Cell("fails", Tone::bad) : Cell("passes", Tone::good));
+      row.push_back(finding.failing ? Cell(finding.by_size ? "fails by size" : "fails", Tone::bad)
+                                    : Cell("passes", Tone::good));
       table.rows.push_back(row);
     }
     return table;
@@ -87,9 +98,8 @@ class Describer {
   }
 
   [[nodiscard]] Json field_json(const FieldFinding& finding) const {
-    const std::optional<std::size_t>& time = comparison_.fields[finding.field].time;
     Json json{{"name", comparison_.variable_of(finding.field).first().name},
-              {"time", time ? Json(short_label(comparison_.times[*time])) : Json()},
+              {"time", time_json(finding.field)},
               {"cells", finding.cells},
               {"rejected", finding.rejected},
               {"failed", finding.failing}};
@@ -114,15 +124,57 @@ class Describer {
     for (const CellFault& fault : findings_.faults) {
       checks.push_back({"values", comparison_.label(fault.field), Check::State::failed, fault_words(fault)});
     }
+    for (const FarValue& far : findings_.far_values)
+      checks.push_back({"size", comparison_.label(far.field), Check::State::failed, far_words(far)});
     const std::vector<std::string> names = headings();
     for (const FieldFinding& finding : findings_.fields) {
       std::vector<std::string> facts;
       for (const Cell& cell : test_cells(finding))
         facts.push_back(fmt::format("{}: {}", names[facts.size() + 2], cell.text));
       checks.push_back({options_.test, comparison_.label(finding.field),
-                        finding.failing ? Check::State::failed : Check::State::passed, join(facts, "; ")});
+                        finding.failing && !finding.by_size ? Check::State::failed : Check::State::passed,
+                        join(facts, "; ")});
     }
     return checks;
+  }
+
+  [[nodiscard]] std::string far_words(const FarValue& far) const {
+    const Peak& peak = far.peak;
+    const auto amount = [&](double value, int digits) {
+      return with_units(fmt::format("{:.{}g}", value, digits),
+                        comparison_.variable_of(far.field).first().units);
+    };
+    const std::string against =
+        peak.low == peak.high
+            ? fmt::format("{} from the {} of every member", amount(distance_outside(peak), 3),
+                          amount(peak.low, 6))
+            : fmt::format("{} outside the members' {:.6g} to {}", amount(distance_outside(peak), 3), peak.low,
+                          amount(peak.high, 6));
+    return fmt::format("{} in {} is {} in {}, {} ({} in {} of {})", comparison_.label(far.field),
+                       comparison_.runs[far.run].name, amount(peak.value, 6),
+                       comparison_.place(far.field, peak.cell), against,
+                       far.rule == SizeRule::nonzero ? "not zero" : "far off", far.runs,
+                       counted(plan_.candidate, "run"));
+  }
+
+  [[nodiscard]] Json far_json(const FarValue& far) const {
+    const Variable& variable = comparison_.variable_of(far.field).first();
+    const Grid& grid = *variable.grid;
+    const std::size_t cell = far.peak.cell % grid.cells;
+    return {
+        {"name", variable.name},
+        {"time", time_json(far.field)},
+        {"rule", size_rule_name(far.rule)},
+        {"runs", far.runs},
+        {"run", comparison_.runs[far.run].name},
+        {"level",
+         variable.levels.values.empty() ? Json() : Json(variable.levels.values[far.peak.cell / grid.cells])},
+        {"cell", cell},
+        {"latitude", grid.has_positions() ? Json(grid.latitude(cell)) : Json()},
+        {"longitude", grid.has_positions() ? Json(grid.longitude(cell)) : Json()},
+        {"value", far.peak.value},
+        {"low", far.peak.low},
+        {"high", far.peak.high}};
   }
 
   static std::string fault_words(const CellFault& fault) {
@@ -131,6 +183,11 @@ class Describer {
   }
 
  private:
+  [[nodiscard]] Json time_json(std::size_t field) const {
+    const std::optional<std::size_t>& time = comparison_.fields[field].time;
+    return time ? Json(short_label(comparison_.times[*time])) : Json();
+  }
+
   [[nodiscard]] std::vector<std::string> headings() const {
     if (plan_.test == CellTest::mann_whitney) {
       return {"field",       "cells",      "candidate", "control q95",
@@ -146,7 +203,7 @@ class Describer {
       return {format_percent(finding.zeman.candidate_share), format_percent(finding.zeman.control_quantile),
               finding.rejected ? Cell("rejected", Tone::warning) : Cell("accepted"),
               format_p_value(finding.adjusted_p.value_or(1)),
-              finding.failing ? evidence_name(finding.score.evidence) : "-"};
+              finding.failing && !finding.by_size ? evidence_name(finding.score.evidence) : "-"};
     }
     if (plan_.test == CellTest::kolmogorov_smirnov) {
       return {std::to_string(finding.discoveries.count),
@@ -172,6 +229,9 @@ std::vector<Section> comparison_sections(const Describer& describer, const CellF
   Bullets faults;
   for (const CellFault& fault : findings.faults) {
     if (faults.items.size() < brief_rows) faults.items.push_back(Describer::fault_words(fault) + ".");
+  }
+  for (const FarValue& far : findings.far_values) {
+    if (faults.items.size() < brief_rows) faults.items.push_back(describer.far_words(far) + ".");
   }
   if (!faults.items.empty()) sections.push_back({"Values that cannot pass", {faults}});
   const bool cut = findings.fields.size() > brief_rows;
@@ -212,10 +272,16 @@ Report describe_comparison(const Comparison& comparison, const CompareOptions& o
       {"coverage", coverage_json(comparison.coverage)},
       {"variables", Json::array()},
       {"faults", Json::array()},
+      {"far_values", Json::array()},
       {"notes", notes}};
   for (const FieldFinding& finding : findings.fields)
     json["variables"].push_back(describer.field_json(finding));
   for (const CellFault& fault : findings.faults) json["faults"].push_back(Describer::fault_words(fault));
+  for (const FarValue& far : findings.far_values) {
+    json["far_values"].push_back(describer.far_json(far));
+    // A reader of `faults` and `p_value` alone must find the reason for a failure.
+    if (findings.by_size) json["faults"].push_back(describer.far_words(far));
+  }
   return Report(Report::Content{.command = "compare",
                                 .title = "Grid-cell comparison",
                                 .verdict = findings.failed ? Verdict::fail : Verdict::pass,

@@ -88,7 +88,7 @@ TEST_CASE("POP-ECT wants 90% of the open ocean's cells within 3 sigma") {
   const auto off_in = [&](std::size_t first, std::size_t end) {
     return EnsembleFile{
         .members = 1,
-        .change = [=](double, const Place& at) { return at.cell >= first && at.cell < end ? 20 : 0; },
+        .change = [=](double, const Place& at) { return at.cell >= first && at.cell < end ? 6 : 0; },
         .regions = regions};
   };
   Ensembles ensembles;
@@ -184,10 +184,82 @@ TEST_CASE("one wild run fails, though its ranks pass") {
   };
   Ensembles ensembles;
   ensembles.options.test = GENERATE("mann-whitney", "ks");
-  CHECK(ensembles.against({.change = wild_in(2)}).verdict() == Verdict::pass);
+  CHECK_THAT(ensembles.against({.change = wild_in(2)}).summary(), !Says("wild"));
   const Report report = ensembles.against({.change = wild_in(10)});
   CHECK(report.verdict() == Verdict::fail);
   CHECK_THAT(report.summary(), Says("candidate.nc member 4 is wild"));
+}
+
+TEST_CASE("garbage in a few cells fails, and its variable, cell and size are named") {
+  const auto kelvin = [](double value, const Place&) { return 280 + 0.01 * value; };
+  const auto zero_where = [kelvin](const std::function<bool(const Place&)>& spoiled) {
+    return EnsembleFile{.change = [=](double value, const Place& at) {
+      return at.variable == "T" && at.time == 1 && at.level == 1 && spoiled(at) ? 0 : kelvin(value, at);
+    }};
+  };
+  Ensembles ensembles;
+  ensembles.options.test = GENERATE("mann-whitney", "ks", "pop-ect");
+  ensembles.options.reference = {EnsembleFile{60, 1, kelvin}.write(ensembles.scratch / "kelvin.nc")};
+  CHECK(ensembles.against({.change = kelvin}).verdict() == Verdict::pass);
+
+  const Report scattered =
+      ensembles.against(zero_where([](const Place& at) { return at.cell == 3 * at.member; }));
+  CHECK(scattered.verdict() == Verdict::fail);
+  CHECK(scattered.content().json["far_values"][0]["runs"] == 12);
+
+  const Report single =
+      ensembles.against(zero_where([](const Place& at) { return at.member == 4 && at.cell == 11; }));
+  CHECK(single.verdict() == Verdict::fail);
+  CHECK_THAT(single.summary(),
+             Says("T at") && Says("member 4 is 0 in cell 11 (45 S, 135 E) of level 500 hPa, 280 outside"));
+  const Json& json = single.content().json;
+  CHECK(json["faults"].size() == 1);
+  CHECK(json["variables"][0]["failed"] == true);
+  CHECK(json["variables"][1]["failed"] == false);
+  CHECK(json["far_values"][0]["cell"] == 11);
+  CHECK(json["far_values"][0]["level"] == 500);
+}
+
+TEST_CASE("a control's garbage does not excuse the candidate's") {
+  Ensembles ensembles;
+  ensembles.options.control = {ensembles.scratch / "candidate.nc"};
+  const auto garbage = [](double value, const Place& at) { return at.member + at.cell == 0 ? 1e20 : value; };
+  CHECK(ensembles.against({.change = garbage}).verdict() == Verdict::fail);
+}
+
+TEST_CASE("a field of zeros may hold a trace in some runs, but not in all, and nothing absurd") {
+  // PS is zero at the first time, and `later` times the noise at the second.
+  const auto with = [](double trace, std::size_t runs, double later = 0) {
+    return [=](double value, const Place& at) {
+      if (at.variable != "PS") return value;
+      return at.time == 1 ? later * value : at.member < runs && at.cell == at.member ? trace : 0;
+    };
+  };
+  Ensembles ensembles;
+  ensembles.options.reference = {EnsembleFile{24, 1, with(0, 0)}.write(ensembles.scratch / "zeros.nc")};
+  const Report trace = ensembles.against({.change = with(1e-7, 2)});
+  CHECK(trace.verdict() == Verdict::pass);
+  CHECK_THAT(trace.content().json["notes"].dump(), Says("Zero in every run of the reference"));
+  CHECK_THAT(ensembles.against({.change = with(1e-7, 12)}).summary(),
+             Says("PS") && Says("not zero in 12 of 12"));
+  CHECK_THAT(ensembles.against({.change = with(2, 1)}).summary(), Says("PS") && Says("is 2 in cell 0"));
+
+  ensembles.options.reference = {EnsembleFile{24, 1, with(0, 0, 5)}.write(ensembles.scratch / "later.nc")};
+  CHECK(ensembles.against({.change = with(2, 1, 5)}).verdict() == Verdict::pass);
+  CHECK(ensembles.against({.change = with(100, 1, 5)}).verdict() == Verdict::fail);
+}
+
+TEST_CASE("a tracer that spans decades among the members may do so in a run") {
+  const auto tracer = [](double top) {
+    return [top](double value, const Place& at) {
+      return at.variable == "T" ? value
+                                : std::pow(2, at.member == 0 ? top : static_cast<double>(at.member % 12));
+    };
+  };
+  Ensembles ensembles;
+  ensembles.options.reference = {EnsembleFile{24, 1, tracer(0)}.write(ensembles.scratch / "tracer.nc")};
+  CHECK(ensembles.against({.change = tracer(15)}).verdict() == Verdict::pass);
+  CHECK(ensembles.against({.change = tracer(30)}).verdict() == Verdict::fail);
 }
 
 TEST_CASE("a candidate that is also the control is still held to the reference") {
@@ -221,14 +293,20 @@ std::string findings_and_maps(const Scratch& scratch, const std::string& launche
       launcher + "ensign compare -r reference.nc -c candidate.nc --json - --maps maps.nc " + options);
   INFO(ran.err);
   REQUIRE(ran.status == 1);
-  return Json::parse(ran.out)["variables"].dump() + scratch.shell("ncdump maps.nc && rm maps.nc").out;
+  const Json json = Json::parse(ran.out);
+  REQUIRE(json["far_values"].size() == 1);
+  return json["variables"].dump() + json["far_values"].dump() +
+         scratch.shell("ncdump maps.nc && rm maps.nc").out;
 }
 
 void write_many_fields(const Scratch& scratch) {
   const std::vector<double> hours{6, 12, 18};
   (void)EnsembleFile{.members = 100, .hours = hours}.write(scratch / "reference.nc");
-  (void)EnsembleFile{.members = 20, .seed = 2, .change = local_bug, .hours = hours}.write(scratch /
-                                                                                          "candidate.nc");
+  const auto with_garbage = [](double value, const Place& at) {
+    return at.variable == "T" && at.time == 2 && at.cell == 40 ? 1e20 : local_bug(value, at);
+  };
+  (void)EnsembleFile{.members = 20, .seed = 2, .change = with_garbage, .hours = hours}.write(scratch /
+                                                                                             "candidate.nc");
 }
 
 }  // namespace
