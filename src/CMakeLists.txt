@@ -31,7 +31,7 @@ ensign_layer(jobs USES pages LIBRARIES nlohmann_json::nlohmann_json)
 ensign_layer(mpi USES compute system EXCLUDE ${unused_mpi_source} LIBRARIES OpenMP::OpenMP_CXX ${mpi_library})
 ensign_layer(cli USES jobs mpi EXCLUDE main.cpp LIBRARIES CLI11::CLI11)
 
-ensign_vectorise_lanes(stats features consistency cells scoring)
+ensign_vectorise_lanes(stats data features consistency cells scoring)
 ensign_compile_quickly(store run gate report pages cli)
 target_compile_options(ensign_io_layer PRIVATE -fno-trapping-math)
 # A node's baseline must hold whatever the build type.

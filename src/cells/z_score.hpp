@@ -4,12 +4,7 @@
 #include <cstddef>
 
 #include "cells/cell_counter.hpp"
-
-#ifdef __CUDACC__
-#define ENSIGN_ON_BOTH __host__ __device__
-#else
-#define ENSIGN_ON_BOTH
-#endif
+#include "core/on_both.hpp"
 
 namespace ensign {
 

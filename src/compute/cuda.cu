@@ -1,3 +1,6 @@
+#include <cstdint>
+#include <map>
+#include <mutex>
 #include <string>
 
 #include "compute/cuda.cuh"
@@ -56,6 +59,34 @@ CudaStream::CudaStream() {
 
 void CudaStream::wait() const {
   check_cuda(cudaStreamSynchronize(get()), "finish its work");
+}
+
+DeviceOf::DeviceOf(const void* memory) {
+  cudaPointerAttributes found{};
+  if (cudaPointerGetAttributes(&found, memory) != cudaSuccess && gpu_count() == 0) reject_gpu_field();
+  if (found.type == cudaMemoryTypeUnregistered)
+    reject("a field on the GPU", "its address is in the host's memory",
+           "Give the device pointer, or say that the field is on the host");
+  check_cuda(cudaGetDevice(&before_), "identify a GPU");
+  number_ = found.device;
+  use_gpu(number_);
+}
+
+cudaMemPool_t buffer_pool() {
+  static std::mutex mutex;
+  static std::map<int, cudaMemPool_t> pools;
+  const std::scoped_lock lock(mutex);
+  cudaMemPoolProps properties{.allocType = cudaMemAllocationTypePinned,
+                              .location = {.type = cudaMemLocationTypeDevice}};
+  check_cuda(cudaGetDevice(&properties.location.id), "identify a GPU");
+  cudaMemPool_t& pool = pools[properties.location.id];
+  if (pool == nullptr) {
+    check_cuda(cudaMemPoolCreate(&pool, &properties), "allocate GPU memory");
+    std::uint64_t kept_bytes = std::uint64_t{256} << 20U;
+    check_cuda(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes),
+               "allocate GPU memory");
+  }
+  return pool;
 }
 
 void use_gpu(int gpu) {

@@ -97,6 +97,48 @@ class CudaStream {
   std::unique_ptr<std::remove_pointer_t<cudaStream_t>, CudaRelease<cudaStreamDestroy>> stream_;
 };
 
+/// While it lives, the calling thread's device is the one that holds this memory. Rejects memory that no GPU
+/// can read.
+class DeviceOf {
+ public:
+  explicit DeviceOf(const void* memory);
+  DeviceOf(const DeviceOf&) = delete;
+  DeviceOf& operator=(const DeviceOf&) = delete;
+  ~DeviceOf() { cudaSetDevice(before_); }
+
+  [[nodiscard]] int number() const { return number_; }
+
+ private:
+  int before_ = 0;
+  int number_ = 0;
+};
+
+/// The current device's pool for `StreamBuffer`. It keeps what it has had, where the default one gives it
+/// back at each wait.
+cudaMemPool_t buffer_pool();
+
+/// GPU memory for work that is queued on a stream while this lives. Neither getting nor freeing it waits.
+template <class Value>
+class StreamBuffer {
+ public:
+  StreamBuffer(std::size_t size, cudaStream_t stream) : stream_(stream) {
+    check_cuda(cudaMallocFromPoolAsync(&values_, size * sizeof(Value), buffer_pool(), stream),
+               "allocate GPU memory");
+  }
+  StreamBuffer(const StreamBuffer&) = delete;
+  StreamBuffer& operator=(const StreamBuffer&) = delete;
+  ~StreamBuffer() { cudaFreeAsync(values_, stream_); }
+
+  [[nodiscard]] Value* data() const { return values_; }
+
+  /// For a buffer that may outlive its stream. Its work must be done.
+  void move_to(cudaStream_t stream) { stream_ = stream; }
+
+ private:
+  Value* values_ = nullptr;
+  cudaStream_t stream_;
+};
+
 /// Makes it the calling thread's device.
 void use_gpu(int gpu);
 

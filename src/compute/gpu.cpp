@@ -16,6 +16,11 @@ DeviceChoice parse_device(std::string_view name) {
   return DeviceChoice::cuda;
 }
 
+void reject_gpu_field() {
+  reject("a field on the GPU", survey_gpus().why_none,
+         "Hand over a copy in the host's memory, or use a CUDA build on a node with an NVIDIA GPU");
+}
+
 int gpu_of_rank(const Comm& comm) {
   ensure(gpu_count() > 0, "there is a GPU to choose");
   return comm.rank_on_host() % gpu_count();

@@ -28,6 +28,9 @@ inline int gpu_count() {
   return static_cast<int>(survey_gpus().gpus.size());
 }
 
+/// For a field that is said to be on a GPU, where there is none.
+[[noreturn]] void reject_gpu_field();
+
 enum class DeviceChoice { automatic, cpu, cuda };
 
 /// Reads auto, cpu or cuda. Rejects cuda where there is no GPU, and says why there is none.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "consistency/admission.hpp"
+#include "consistency/numbered_axes.hpp"
 #include "consistency/rounding.hpp"
 #include "consistency/spoiled_members.hpp"
 #include "core/checksum.hpp"
@@ -39,14 +40,17 @@ void reject_repeat(const Run& run, const std::vector<Run>& earlier) {
 }
 
 void reject_identical_members(const std::vector<Run>& runs) {
+  const auto key_of = [](const Run& run) {
+    return run.checksums.empty() ? checksum(run.values) : checksum(run.checksums);
+  };
   std::multimap<std::uint64_t, const Run*> by_values;
   for (const Run& run : runs) {
-    for (auto [other, end] = by_values.equal_range(checksum(run.values)); other != end; ++other) {
+    for (auto [other, end] = by_values.equal_range(key_of(run)); other != end; ++other) {
       if (!same_run(*other->second, run)) continue;
       if (other->second->name == run.name) reject(run.name, "the same run is given twice", "Give each once");
       reject_no_effect(run.name, other->second->name);
     }
-    by_values.emplace(checksum(run.values), &run);
+    by_values.emplace(key_of(run), &run);
   }
 }
 
@@ -80,7 +84,7 @@ Ensemble without_idle_incidentals(const Ensemble& ensemble) {
 }  // namespace
 
 bool Candidate::has_faults() const {
-return std::ranges::any_of(runs_, [](const Run& run) { return !run.faults.empty(); });
+  return std::ranges::any_of(runs_, [](const Run& run) { return !run.faults.empty(); });
 }
 
 Candidate Candidate::less(const std::vector<double>& offsets) const {
@@ -95,17 +99,22 @@ Selection Reference::selection(const std::vector<std::string>& times) const {
           .times = times,
           .expected = &members.layout,
           .checksums = !members.runs.front().checksums.empty(),
-.slab_levels = members.layout.slab_levels};
+          .slab_levels = members.layout.slab_levels};
 }
 
 std::size_t Reference::digested() const {
-return members.layout.slabs.empty() ? 0 : std::min(members.runs.size(), digested_members);
+  return members.layout.slabs.empty() ? 0 : std::min(members.runs.size(), digested_members);
 }
 
 void Reference::admit(const Reduction& reduction, Candidate& candidate) const {
   const Layout& own = reduction.layout;
   const Layout& layout = members.layout;
-  Run run = conform(reduction, layout, name);
+  const auto adapted = with_axes_of(layout, reduction);
+  Run run = conform(adapted ? *adapted : reduction, layout, name);
+  if (adapted)
+    add_once(candidate.notes_,
+             "A recorder only numbers its steps and levels, so they were paired in order with the times and "
+             "levels of the model's files.");
   require_grid_size(reduction, *this);
   // The tolerance rule's run is unperturbed, and so may well repeat.
   if (layout.set != tolerance_features) reject_repeat(run, candidate.runs_);
@@ -144,6 +153,11 @@ void Reference::add_member(const Reduction& member) {
            "Make the reference from one kind");
   }
   Run run = conform(member, members.layout, first);
+  // A recorded run has checksums even where none were asked for.
+  if (!members.runs.empty() && run.checksums.empty() != members.runs.front().checksums.empty()) {
+    run.checksums = {};
+    for (Run& other : members.runs) other.checksums = {};
+  }
   for (const Fault& fault : run.faults) {
     if (is_closed || members.layout.find(fault.variable)->role == Role::field)
       reject_faulty_member(run.name, fault);
@@ -160,12 +174,12 @@ void Reference::add_member(const Reduction& member) {
     if (const auto fault = gap_fault(*known, field, true, run.name)) reject_faulty_member(first, *fault);
   }
   // As a file keeps them, so that storing a reference changes no verdict.
-if (members.runs.size() >= digested_members) run.digests = {};
-for (std::size_t slab = 0; !members.runs.empty() && slab < run.digests.size(); ++slab) {
-std::ranges::transform(run.digests[slab], members.runs.front().digests[slab], run.digests[slab].begin(),
-[](double sum, double base) { return base + static_cast<float>(sum - base); });
-}
-members.runs.push_back(std::move(run));
+  if (members.runs.size() >= digested_members) run.digests = {};
+  for (std::size_t slab = 0; !members.runs.empty() && slab < run.digests.size(); ++slab) {
+    std::ranges::transform(run.digests[slab], members.runs.front().digests[slab], run.digests[slab].begin(),
+                           [](double sum, double base) { return base + static_cast<float>(sum - base); });
+  }
+  members.runs.push_back(std::move(run));
 }
 
 void Reference::close() {

@@ -1,16 +1,17 @@
 #include <memory>
 #include "consistency/judge.hpp"
 #include "consistency/reasons.hpp"
+#include "consistency/trust.hpp"
+#include "consistency/twin_judge.hpp"
 #include "core/text.hpp"
 #include "ensign/consistency.hpp"
 #include "features/recorded_run.hpp"
-#include "consistency/twin_judge.hpp"
-#include "consistency/trust.hpp"
 
 namespace ensign {
 
 ReferenceEnsemble::ReferenceEnsemble(const std::vector<RecordedRun>& members, const FeatureSetup& setup) {
   Selection selection = selection_for(setup);
+  if (setup.features.empty() && !members.empty()) selection.set = members.front().content().set;
   selection.checksums = selection.sketches = true;
   Reference reference;
   reference.name = "the reference";
@@ -23,10 +24,11 @@ ReferenceEnsemble::ReferenceEnsemble(const std::vector<RecordedRun>& members, co
 
 namespace {
 
-Candidate admitted(const Reference& reference, const std::vector<RecordedRun>& runs, const std::string& precision) {
-Candidate candidate(parse_precision(precision));
-for (const RecordedRun& run : runs) reference.admit(reduce(run, reference.selection()), candidate);
-return candidate;
+Candidate admitted(const Reference& reference, const std::vector<RecordedRun>& runs,
+                   const std::string& precision) {
+  Candidate candidate(parse_precision(precision));
+  for (const RecordedRun& run : runs) reference.admit(reduce(run, reference.selection()), candidate);
+  return candidate;
 }
 
 TestResult result_of(const Judgement& found) {
@@ -45,25 +47,28 @@ TestResult result_of(const Judgement& found) {
   for (const RunProblem& fault : found.faults)
     result.invalid_values.push_back({fault.run, fault.variable, fault.problem});
   if (found.place) result.location = found.place->location;
-return result;
+  return result;
 }
 
 }  // namespace
 
-TestResult ReferenceEnsemble::test(const std::vector<RecordedRun>& runs, const RuleSetup& rule, const std::string& precision) const {
-if (rule.rule == twin_rule) return test_twins(runs, rule, precision);
-const Judge judge(*reference_, rule);
-return result_of(judge.judge(admitted(judge.reference(), runs, precision)));
+TestResult ReferenceEnsemble::test(const std::vector<RecordedRun>& runs, const RuleSetup& rule,
+                                   const std::string& precision) const {
+  if (rule.rule == twin_rule) return test_twins(runs, rule, precision);
+  const Judge judge(*reference_, rule);
+  return result_of(judge.judge(admitted(judge.reference(), runs, precision)));
 }
 
-TestResult ReferenceEnsemble::test_twins(const std::vector<RecordedRun>& twins, const RuleSetup& rule, const std::string& precision) const {
-return result_of(judge_given_twins(*reference_, rule, false, [&](const Reference& by) { return admitted(by, twins, precision); }));
+TestResult ReferenceEnsemble::test_twins(const std::vector<RecordedRun>& twins, const RuleSetup& rule,
+                                         const std::string& precision) const {
+  return result_of(judge_given_twins(*reference_, rule, false,
+                                     [&](const Reference& by) { return admitted(by, twins, precision); }));
 }
 
 ReferenceEnsemble ReferenceEnsemble::with_trusted(const std::vector<RecordedRun>& twins) const {
-Reference reference = *reference_;
-add_trusted(reference, "the trusted build", admitted(reference, twins, ""));
-return ReferenceEnsemble(std::make_shared<const Reference>(std::move(reference)));
+  Reference reference = *reference_;
+  add_trusted(reference, "the trusted build", admitted(reference, twins, ""));
+  return ReferenceEnsemble(std::make_shared<const Reference>(std::move(reference)));
 }
 
 }  // namespace ensign

@@ -12,15 +12,15 @@ Random::Random(std::uint64_t seed, std::string_view stream) : state_(seed) {
 }
 
 std::uint64_t Random::bits() {
-  state_ += 0x9e3779b97f4a7c15U;
-  std::uint64_t mixed = state_;
-  mixed = (mixed ^ (mixed >> 30U)) * 0xbf58476d1ce4e5b9U;
-  mixed = (mixed ^ (mixed >> 27U)) * 0x94d049bb133111ebU;
-  return mixed ^ (mixed >> 31U);
+  const std::uint64_t next = bits_at(0);
+  state_ += increment;
+  return next;
 }
 
 double Random::symmetric() {
-  return static_cast<double>(bits() >> 11U) * 0x1p-52 - 1.0;
+  const double next = symmetric_at(0);
+  state_ += increment;
+  return next;
 }
 
 std::size_t Random::below(std::size_t bound) {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
-#include <utility>
 #include <complex>
 #include <numbers>
+#include <numeric>
 #include <optional>
+#include <utility>
 #include "compute/instruction_set.hpp"
 #include "core/random.hpp"
 
@@ -19,6 +19,10 @@ constexpr std::size_t tile_rows = digest_tiles / tile_columns;
 /// Cuts `count` items into `bins` runs of nearly one length.
 constexpr std::size_t bin_of(std::size_t item, std::size_t count, std::size_t bins) {
   return item * bins / count;
+}
+
+constexpr std::size_t tile_of(std::size_t band, std::size_t sector) {
+  return bin_of(band, digest_bands, tile_rows) * tile_columns + bin_of(sector, digest_sectors, tile_columns);
 }
 
 double degrees_east_of(double longitude, double meridian) {
@@ -51,33 +55,54 @@ double tile_distance(const Digest& difference) {
   return std::sqrt(std::inner_product(tiles.begin(), tiles.end(), tiles.begin(), 0.0) / digest_tiles);
 }
 
-DigestBins::DigestBins(const Grid& grid) : signs_(grid.cells) {
-  Random random(1, "digest");
+CellBins DigestFrame::bins_of(std::size_t cell, double latitude, double longitude) const {
+  const auto byte = [](std::size_t bin) { return static_cast<std::uint8_t>(bin); };
+  if (columns > 0) {
+    const std::size_t band = bin_of(cell / columns, cells / columns, digest_bands);
+    const std::size_t sector = bin_of(cell % columns, columns, digest_sectors);
+    return {byte(band), byte(sector), byte(tile_of(band, sector))};
+  }
+  // Tiles are runs of cells, since a position's rounding would move a signed sum by more than a value's.
+  CellBins bins{byte(bin_of(cell, cells, digest_bands)), byte(cell % digest_sectors),
+                byte(bin_of(cell, cells, digest_tiles))};
+  const auto share = [&](const Axis& axis, double position, std::uint8_t& bin, float& of_next) {
+    if (axis.step == 0) return;
+    const double place = std::isfinite(position) ? (position - axis.first) / axis.step : 0;
+    bin = byte(std::min(static_cast<std::size_t>(place), axis.steps - 1));
+    of_next = static_cast<float>(place - bin);
+  };
+  share(north, latitude, bins.band, bins.band_share);
+  share(east, meridian + degrees_east_of(longitude, meridian), bins.sector, bins.sector_share);
+  return bins;
+}
+
+DigestBins::DigestBins(const Grid& grid) : frame_{.cells = grid.cells}, signs_(grid.cells) {
+  const Random keys = cell_keys();
   for (std::size_t cell = 0; cell < grid.cells; ++cell) {
-    const float sign = random.bits() >> 63U == 0 ? 1 : -1;
+    const float sign = keys.bits_at(cell) >> 63U == 0 ? 1 : -1;
     signs_[cell] = grid.weights[cell] > 0 ? sign : 0;
     cells_ += std::abs(signs_[cell]);
   }
   if (grid.kind == GridKind::rectilinear) {
-    columns_ = grid.column_longitudes.size();
+    frame_.columns = grid.column_longitudes.size();
     place_rows_and_columns(grid);
   } else if (grid.has_positions()) {
-    share_by_position(grid);
+    frame_positions(grid);
+    for (std::size_t cell = 0; cell < grid.cells; ++cell)
+      bins_.push_back(frame_.bins_of(cell, grid.latitude(cell), grid.longitude(cell)));
   } else {
-    for (std::size_t cell = 0; cell < grid.cells; ++cell) {
-      bands_.push_back({static_cast<std::uint8_t>(bin_of(cell, grid.cells, digest_bands))});
-      sectors_.push_back({static_cast<std::uint8_t>(cell % digest_sectors)});
-    }
+    for (std::size_t cell = 0; cell < grid.cells; ++cell) bins_.push_back(frame_.bins_of(cell, 0, 0));
   }
-  const auto sum = [&](std::span<const float> values) { return columns_ > 0 ? sum_rows(values) : sum_cells(values); };
-  const Digest counts = sum(std::vector<float>(grid.cells, 1)).sums;
-  const Digest tile_counts = sum(signs_).sums;
-  for (std::size_t at = first_band; at < digest_sums; ++at) {
+  const Digest counts = sum<float>(std::vector<float>(grid.cells, 1)).sums;
+  const Digest tile_counts = sum<float>(signs_).sums;
+  for (std::size_t at = first_band; at < first_tile; ++at) {
     // At least one cell's worth, or a sliver of a cell would count as much as a whole one.
-    scales_[at] = at < first_tile ? 1 / std::max(counts[at], 1.0) : 1 / std::sqrt(std::max(tile_counts[at], 1.0));
-    if (at >= first_tile || counts[at] > 0 || places_.latitudes.empty()) continue;
+    scales_[at] = counts[at] > 0 ? 1 / std::max(counts[at], 1.0) : 0;
+    if (counts[at] > 0 || places_.latitudes.empty()) continue;
     (at < first_sector ? places_.latitudes[at - first_band] : places_.longitudes[at - first_sector]) = NAN;
   }
+  for (std::size_t at = first_tile; at < digest_sums; ++at)
+    scales_[at] = tile_counts[at] > 0 ? 1 / std::sqrt(tile_counts[at]) : 0;
 }
 
 void DigestBins::place_rows_and_columns(const Grid& grid) {
@@ -94,53 +119,46 @@ void DigestBins::place_rows_and_columns(const Grid& grid) {
   places_ = {middles(grid.row_latitudes, digest_bands), middles(grid.column_longitudes, digest_sectors)};
 }
 
-void DigestBins::share_by_position(const Grid& grid) {
-  // The bins stand at even steps from `first` to `last`; one beyond the final bin is the first again.
-  const auto share = [](const std::vector<double>& positions, double first, double last, std::size_t steps,
-                        std::size_t bins, std::vector<double>& places) {
-    const double step = std::max(last - first, 1e-3) / static_cast<double>(steps);
-    for (std::size_t bin = 0; bin < bins; ++bin) places.push_back(first + step * static_cast<double>(bin));
-    std::vector<Share> shares;
-    for (const double position : positions) {
-      const double place = std::isfinite(position) ? (position - first) / step : 0;
-      const auto bin = std::min(static_cast<std::size_t>(place), steps - 1);
-      shares.push_back({static_cast<std::uint8_t>(bin), static_cast<std::uint8_t>((bin + 1) % bins),
-                        place - static_cast<double>(bin)});
-    }
-    return shares;
-  };
-  const auto share_over_range = [&](const std::vector<double>& positions, std::size_t bins, std::vector<double>& places) {
+void DigestBins::frame_positions(const Grid& grid) {
+  const auto over_range = [](const std::vector<double>& positions, std::size_t bins) {
     double low = HUGE_VAL;
     double high = -HUGE_VAL;
     for (const double position : positions) {
       low = std::fmin(low, position);
       high = std::fmax(high, position);
     }
-    return share(positions, low, high, bins - 1, bins, places);
+    return DigestFrame::Axis{low, std::max(high - low, 1e-3) / static_cast<double>(bins - 1), bins - 1};
   };
-  bands_ = share_over_range(grid.cell_latitudes, digest_bands, places_.latitudes);
+  frame_.north = over_range(grid.cell_latitudes, digest_bands);
   const auto meridian = central_meridian(grid);
-  const double middle = meridian.value_or(180);
+  frame_.meridian = meridian.value_or(180);
   std::vector<double> longitudes = grid.cell_longitudes;
-  for (double& longitude : longitudes) longitude = middle + degrees_east_of(longitude, middle);
-  sectors_ = meridian ? share_over_range(longitudes, digest_sectors, places_.longitudes)
-                      : share(longitudes, 0, 360, digest_sectors, digest_sectors, places_.longitudes);
+  for (double& longitude : longitudes)
+    longitude = frame_.meridian + degrees_east_of(longitude, frame_.meridian);
+  // Round the globe, the step beyond the last sector leads to the first again.
+  frame_.east = meridian ? over_range(longitudes, digest_sectors)
+                         : DigestFrame::Axis{0, 360.0 / digest_sectors, digest_sectors};
+  for (std::size_t band = 0; band < digest_bands; ++band)
+    places_.latitudes.push_back(frame_.north.first + frame_.north.step * static_cast<double>(band));
+  for (std::size_t sector = 0; sector < digest_sectors; ++sector)
+    places_.longitudes.push_back(frame_.east.first + frame_.east.step * static_cast<double>(sector));
 }
 
 /// Sums down the columns, band by band, which is quick and gives the same bits on every instruction set.
 template <class Value>
 LevelDigest DigestBins::sum_rows(std::span<const Value> values) const {
   LevelDigest level;
-  const std::size_t rows = values.size() / columns_;
-  AlignedVector<double> by_column(3 * columns_);
+  const std::size_t columns = frame_.columns;
+  const std::size_t rows = values.size() / columns;
+  AlignedVector<double> by_column(3 * columns);
   double* plain = by_column.data();
-  double* signed_sums = plain + columns_;
-  double* squares = signed_sums + columns_;
+  double* signed_sums = plain + columns;
+  double* squares = signed_sums + columns;
   for (std::size_t row = 0; row < rows; ++row) {
-    const Value* own = &values[row * columns_];
-    const float* signs = &signs_[row * columns_];
+    const Value* own = &values[row * columns];
+    const float* signs = &signs_[row * columns];
 #pragma omp simd
-    for (std::size_t column = 0; column < columns_; ++column) {
+    for (std::size_t column = 0; column < columns; ++column) {
       const double sign = signs[column];
       const double value = sign * static_cast<double>(own[column]);
       signed_sums[column] += value;
@@ -152,47 +170,45 @@ LevelDigest DigestBins::sum_rows(std::span<const Value> values) const {
     for (std::size_t sector = 0, column = 0; sector < digest_sectors; ++sector) {
       double sum = 0;
       double signed_sum = 0;
-      for (; column * digest_sectors < (sector + 1) * columns_; ++column) {
+      for (; column * digest_sectors < (sector + 1) * columns; ++column) {
         sum += std::exchange(plain[column], 0);
         signed_sum += std::exchange(signed_sums[column], 0);
       }
       level.sums[first_band + band] += sum;
       level.sums[first_sector + sector] += sum;
-      level.sums[first_tile + bin_of(band, digest_bands, tile_rows) * tile_columns +
-                 bin_of(sector, digest_sectors, tile_columns)] += signed_sum;
+      level.sums[first_tile + tile_of(band, sector)] += signed_sum;
     }
   }
-  level.mean_square = std::accumulate(squares, squares + columns_, 0.0);
+  level.mean_square = std::accumulate(squares, squares + columns, 0.0);
   return level;
 }
 
-/// Its tiles are runs of cells, since a position's rounding would move a signed sum by more than a value's.
 template <class Value>
 LevelDigest DigestBins::sum_cells(std::span<const Value> values) const {
   LevelDigest level;
-  const auto add = [&](std::size_t first, const Share& share, double value) {
-    level.sums[first + share.bin] += (1 - share.of_next) * value;
-    level.sums[first + share.next_bin] += share.of_next * value;
+  const auto add = [&](std::size_t bin, std::size_t next_bin, double of_next, double value) {
+    level.sums[bin] += value - of_next * value;
+    level.sums[next_bin] += of_next * value;
   };
-  for (std::size_t tile = 0, cell = 0; tile < digest_tiles; ++tile) {
-    double signed_sum = 0;
-    double squares = 0;
-    for (; cell * digest_tiles < (tile + 1) * values.size(); ++cell) {
-      const double value = signs_[cell] * static_cast<double>(values[cell]);
-      signed_sum += value;
-      squares += value * value;
-      add(first_band, bands_[cell], signs_[cell] * value);
-      add(first_sector, sectors_[cell], signs_[cell] * value);
-    }
-    level.sums[first_tile + tile] = signed_sum;
-    level.mean_square += squares;
+  for (std::size_t cell = 0; cell < values.size(); ++cell) {
+    const CellBins& bins = bins_[cell];
+    const double value = signs_[cell] * static_cast<double>(values[cell]);
+    level.sums[first_tile + bins.tile] += value;
+    level.mean_square += value * value;
+    add(first_band + bins.band, first_band + (bins.band + 1) % digest_bands, bins.band_share,
+        signs_[cell] * value);
+    add(first_sector + bins.sector, first_sector + (bins.sector + 1) % digest_sectors, bins.sector_share,
+        signs_[cell] * value);
   }
   return level;
 }
 
 template <class Value>
-LevelDigest DigestBins::normalised(std::span<const Value> values, std::size_t missing) const {
-  LevelDigest level = columns_ > 0 ? vectorised([&] { return sum_rows(values); }) : sum_cells(values);
+LevelDigest DigestBins::sum(std::span<const Value> values) const {
+  return frame_.columns > 0 ? vectorised([&] { return sum_rows(values); }) : sum_cells(values);
+}
+
+LevelDigest DigestBins::normalised(LevelDigest level, std::size_t missing) const {
   const double present = std::max(1.0, cells_ - static_cast<double>(missing));
   level.mean = std::accumulate(&level.sums[first_band], &level.sums[first_sector], 0.0) / present;
   level.mean_square /= present;
@@ -200,12 +216,20 @@ LevelDigest DigestBins::normalised(std::span<const Value> values, std::size_t mi
   return level;
 }
 
+std::vector<double> DigestBins::sketch(const Digest& digest) const {
+  std::vector<double> sums;
+  for (std::size_t at = first_tile; at < digest_sums; ++at) {
+    if (scales_[at] > 0) sums.push_back(digest[at] / scales_[at]);
+  }
+  return sums;
+}
+
 LevelDigest DigestBins::digest(std::span<const float> values, std::size_t missing) const {
-  return normalised(values, missing);
+  return normalised(sum(values), missing);
 }
 
 LevelDigest DigestBins::digest(std::span<const double> values, std::size_t missing) const {
-  return normalised(values, missing);
+  return normalised(sum(values), missing);
 }
 
 }  // namespace ensign

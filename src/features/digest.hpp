@@ -6,6 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "core/on_both.hpp"
+#include "core/random.hpp"
 #include "data/grid.hpp"
 #include "features/aligned.hpp"
 
@@ -43,9 +45,47 @@ struct LevelDigest {
   double mean_square = 0;
 };
 
-/// Which sums each cell of a grid adds to. No cell changes its sums abruptly when a build rounds its
-/// position: a rectilinear grid is cut by row and column, and on any other a cell is shared between the two
-/// nearest bands, and sectors.
+/// Each cell has 64 fixed random bits, by its number. The highest is its sign.
+inline Random cell_keys() {
+  return Random(1, "digest");
+}
+
+/// A level's checksum is the sum of these, in any order. `bits` are those of the value as a double, or 0
+/// where it is not finite.
+ENSIGN_ON_BOTH inline std::uint64_t cell_checksum(std::uint64_t bits, std::uint64_t key) {
+  const std::uint64_t mixed = bits ^ key;
+  return (mixed & 0xffffffffU) * (mixed >> 32U) + bits;
+}
+
+/// Which sums a cell adds to. The shares go to the next band and sector.
+struct CellBins {
+  std::uint8_t band = 0;
+  std::uint8_t sector = 0;
+  std::uint8_t tile = 0;
+  float band_share = 0;
+  float sector_share = 0;
+};
+
+/// All that places a cell in its bins, so that a rank needs no other rank's cells. No cell changes its sums
+/// abruptly when a build rounds its position: a rectilinear grid is cut by row and column, and on any other a
+/// cell is shared between the two nearest bands, and sectors.
+struct DigestFrame {
+  struct Axis {
+    double first = 0;  // the position of the first bin
+    double step = 0;   // 0 without positions
+    std::size_t steps = 0;
+  };
+
+  std::size_t cells = 0;
+  std::size_t columns = 0;  // 0 unless the grid is rectilinear
+  Axis north;
+  Axis east;
+  double meridian = 0;  // in the middle of the grid
+
+  [[nodiscard]] CellBins bins_of(std::size_t cell, double latitude, double longitude) const;
+};
+
+/// A whole grid's cells in their bins.
 class DigestBins {
  public:
   explicit DigestBins(const Grid& grid);
@@ -53,29 +93,29 @@ class DigestBins {
   /// All but the area mean. `missing` of the values stand in as 0.
   [[nodiscard]] LevelDigest digest(std::span<const float> values, std::size_t missing) const;
   [[nodiscard]] LevelDigest digest(std::span<const double> values, std::size_t missing) const;
+  /// From plain sums, and the plain sum of squares.
+  [[nodiscard]] LevelDigest normalised(LevelDigest level, std::size_t missing) const;
+
+  /// The plain signed sums of the tiles that have cells.
+  [[nodiscard]] std::vector<double> sketch(const Digest& digest) const;
+
   [[nodiscard]] const DigestPlaces& places() const { return places_; }
+  [[nodiscard]] const DigestFrame& frame() const { return frame_; }
 
  private:
-  struct Share {
-    std::uint8_t bin = 0;
-    std::uint8_t next_bin = 0;
-    double of_next = 0;
-  };
-  void share_by_position(const Grid& grid);
+  void frame_positions(const Grid& grid);
   void place_rows_and_columns(const Grid& grid);
+  template <class Value>
+  [[nodiscard]] LevelDigest sum(std::span<const Value> values) const;
   template <class Value>
   [[nodiscard]] LevelDigest sum_rows(std::span<const Value> values) const;
   template <class Value>
   [[nodiscard]] LevelDigest sum_cells(std::span<const Value> values) const;
-  template <class Value>
-  [[nodiscard]] LevelDigest normalised(std::span<const Value> values, std::size_t missing) const;
-
-  std::size_t columns_ = 0;      // 0 unless the grid is rectilinear
-  AlignedVector<float> signs_;   // by cell; 0 for one without area, such as a halo's
-  std::vector<Share> bands_;     // by cell, on other grids
-  std::vector<Share> sectors_;
-  Digest scales_{};
-  double cells_ = 0;  // with area
+  DigestFrame frame_;
+  AlignedVector<float> signs_;  // by cell; 0 for one without area, such as a halo's
+  std::vector<CellBins> bins_;  // by cell, unless the grid is rectilinear
+  Digest scales_{};             // 0 for a bin without cells
+  double cells_ = 0;            // with area
   DigestPlaces places_;
 };
 

@@ -82,8 +82,10 @@ Matrix values_of(const std::vector<Run>& runs) {
 }
 
 bool same_run(const Run& a, const Run& b) {
-  const auto agree = [](const auto& x, const auto& y) { return x.empty() || y.empty() || x == y; };
-  return a.values == b.values && agree(a.sum_checksums, b.sum_checksums) && agree(a.checksums, b.checksums);
+  // Sums in another order, as on a GPU, differ in their last bits. Checksums do not.
+  if (!a.checksums.empty() && !b.checksums.empty()) return a.checksums == b.checksums;
+  return a.values == b.values &&
+         (a.sum_checksums.empty() || b.sum_checksums.empty() || a.sum_checksums == b.sum_checksums);
 }
 
 }  // namespace ensign

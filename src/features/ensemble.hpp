@@ -91,6 +91,7 @@ struct Slab {
 struct Layout {
   std::string set;                // the name of a FeatureSet
   bool from_fields = true;        // false for PyCECT's files, which give nothing but names
+  bool is_recorded = false;       // by a recorder, so its steps and levels are only numbered
   bool knows_gaps = true;         // false for a reference that does not record them
   std::vector<OutputTime> times;  // at which any field is tested
   std::vector<Field> fields;
@@ -103,8 +104,8 @@ struct Layout {
 
   [[nodiscard]] const Field* find(std::string_view field) const;
   void serialize(auto& archive) {
-    archive(set, from_fields, knows_gaps, times, fields, features, slabs, slab_levels, left_out, unread,
-            notes);
+    archive(set, from_fields, is_recorded, knows_gaps, times, fields, features, slabs, slab_levels, left_out,
+            unread, notes);
   }
 };
 
@@ -154,7 +155,7 @@ Ensemble keep_features(const Ensemble& ensemble, const std::function<bool(const 
 /// A row per run and a column per feature.
 Matrix values_of(const std::vector<Run>& runs);
 
-/// Whether two runs of one layout agree in every feature, and in all else that is known of both.
+/// Whether two runs of one layout have the same values, as far as is known of both.
 bool same_run(const Run& a, const Run& b);
 
 }  // namespace ensign

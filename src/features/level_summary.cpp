@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "compute/field_sums.hpp"
@@ -45,11 +46,11 @@ GridWeights::GridWeights(const Grid& grid, bool by_area, const LevelNeeds& needs
                       : AlignedVector<double>(grid.cells, 1.0)),
       total(total_of(weights)),
       effective_cells(total * total / weighted_sums(weights, weights).values),
-      signs(needs.sketch ? grid.cells : 0),
+      signs(needs.sketch && !needs.digest ? grid.cells : 0),
       fingerprint(ensign::fingerprint(grid)) {
   Random random(1, "sketch");
   for (double& sign : signs) sign = static_cast<double>(random.bits() & 2U) - 1;
-  if (needs.digest) bins.emplace(grid);
+  if (needs.digest) places = bins.emplace(grid).places();
   if (!needs.detail || !grid.has_positions()) return;
   for (std::size_t cell = 0; cell < grid.cells; ++cell) bands.push_back(band_of(grid.latitude(cell)));
 }
@@ -68,12 +69,20 @@ std::vector<double> sketch_of(std::span<const Value> values, std::span<const dou
 }
 
 template <class Value>
-void add_patterns(std::span<const Value> finite, const GridWeights& grid, const LevelNeeds& needs, LevelSummary& summary) {
-  if (needs.sketch) summary.sketch = sketch_of(finite, grid.signs);
+void add_patterns(std::span<const Value> finite, const GridWeights& grid, const LevelNeeds& needs,
+                  LevelSummary& summary) {
+  if (needs.sketch && !needs.digest) summary.sketch = sketch_of(finite, grid.signs);
   if (!needs.digest) return;
   LevelDigest digest = grid.bins.value().digest(finite, summary.missing);
   if (summary.whole.share > 0) digest.sums[0] = summary.whole.mean;
   summary.digest = std::make_shared<const LevelDigest>(digest);
+  if (needs.sketch) summary.sketch = grid.bins->sketch(digest.sums);
+  if (!needs.checksum) return;
+  const Random keys = cell_keys();
+  summary.checksum = summary.mask;
+  for (std::size_t cell = 0; cell < finite.size(); ++cell)
+    summary.checksum +=
+        cell_checksum(std::bit_cast<std::uint64_t>(static_cast<double>(finite[cell])), keys.bits_at(cell));
 }
 
 template <class Value>
@@ -88,7 +97,10 @@ void sum_round_gaps(std::span<const Value> values, const GridWeights& grid, cons
     filled[cell] = std::isfinite(value) ? value : 0;
     present[cell] = std::isnan(value) ? 0 : 1;
   }
-  if (summary.missing > 0) summary.mask = checksum(present);
+  if (summary.missing > 0 && !needs.digest) summary.mask = checksum(present);
+  const Random keys = cell_keys();
+  for (std::size_t cell = 0; needs.digest && cell < values.size(); ++cell)
+    summary.mask += present[cell] == 0 ? keys.bits_at(cell) : 0;
   summary.whole =
       area_mean(weighted_sums(filled, grid.weights), weighted_sums(present, grid.weights).values, grid.total);
   add_patterns<double>(filled, grid, needs, summary);
@@ -142,14 +154,14 @@ LevelSummary summarise_level(std::span<const double> values, const GridWeights& 
                              const LevelNeeds& needs) {
   LevelSummary summary = sum_level(values, grid, needs);
   if (needs.detail) add_detail(values, grid, summary);
-  if (needs.checksum) summary.checksum = checksum(values);
+  if (needs.checksum && !needs.digest) summary.checksum = checksum(values);
   return summary;
 }
 
 LevelSummary read_level_summary(const Variable& variable, const Slice& slice, const GridWeights& grid,
                                 const LevelNeeds& needs) {
   // One buffer for all variables, since clearing a new one costs as much as summing it.
-  if (variable.read_floats && !needs.detail && !needs.checksum) {
+  if (variable.read_floats && !needs.detail && (needs.digest || !needs.checksum)) {
     thread_local AlignedVector<float> floats;
     floats.resize(grid.weights.size());
     variable.read_floats(slice, floats);

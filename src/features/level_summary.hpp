@@ -30,15 +30,18 @@ struct LevelNeeds {
 
 /// What all fields on one grid share.
 struct GridWeights {
+  GridWeights() = default;
   GridWeights(const Grid& grid, bool by_area, const LevelNeeds& needs);
 
   AlignedVector<double> weights;
   double total = 0;
   double effective_cells = 1;
   std::vector<std::uint8_t> bands;  // by cell; empty unless they are wanted and the grid has positions
-  AlignedVector<double> signs;      // by cell, 1 or -1 at random; empty unless a sketch is wanted
+  AlignedVector<double>
+      signs;  // by cell, 1 or -1 at random; empty unless a sketch is wanted without a digest
   GridFingerprint fingerprint;
   std::optional<DigestBins> bins;  // where digests are wanted
+  DigestPlaces places;
 };
 
 /// A weighted mean over the cells that have values.
@@ -55,9 +58,9 @@ struct LevelSummary {
   std::uint64_t mask = 0;
   std::uint64_t checksum = 0;
 
-  /// The values under their signs, summed over each of up to 32 blocks of cells. Two runs' sketches differ in
-  /// a block by about the root of their summed squared differences there, so they show how far a change
-  /// spreads.
+  /// The values under their signs, summed over each of up to 32 blocks of cells, or over a digest's tiles.
+  /// Two runs' sketches differ in a block by about the root of their summed squared differences there, so
+  /// they show how far a change spreads.
   std::vector<double> sketch;
   std::shared_ptr<const LevelDigest> digest;
 

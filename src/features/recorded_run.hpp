@@ -1,28 +1,36 @@
 #pragma once
 
+#include <cstddef>
 #include <map>
-#include <memory>
 #include <string>
 #include <vector>
-
 #include "ensign/recorder.hpp"
 #include "features/reduce.hpp"
 
 namespace ensign {
 
-/// A dataset whose levels were summarised as they came, and can no longer be read.
+/// A variable as a model has handed it over.
+struct RecordedVariable {
+  std::string name;
+  std::string units;
+  FieldView::Type type = FieldView::Type::f64;
+  std::size_t levels = 1;
+  std::vector<std::size_t> steps;
+
+  bool operator==(const RecordedVariable&) const = default;
+  void serialize(auto& archive) { archive(name, units, type, levels, steps); }
+};
+
+/// A run whose levels were summarised as they came, and can no longer be read.
 struct RecordedRun::Content {
   std::string name;
-  const FeatureSet& set;
-  LevelNeeds needs;
-  std::shared_ptr<const Grid> grid;
-  GridWeights weights;
-  std::shared_ptr<Dataset> dataset = std::make_shared<Dataset>();
-  std::map<std::string, std::vector<TimeStep>> steps;
+  std::string set;
+  GridWeights grid;  // only its fingerprint, places and effective cells
+  std::vector<RecordedVariable> variables;
   std::map<std::string, std::vector<LevelSummary>> levels;  // by step, then by level
 };
 
-/// As from files. The selection's set gives way to the one that was recorded.
+/// As from files. Rejects features that were not recorded.
 Reduction reduce(const RecordedRun& run, Selection selection);
 
 }  // namespace ensign

@@ -20,7 +20,7 @@ struct ReducedField {
   std::vector<std::size_t> steps;  // the tested ones, on its own time axis
   Field field;
   std::vector<MeasuredFeature> features;  // whose `time` is an index into the field's
-  std::vector<MeasuredSlab> slabs;  // likewise
+  std::vector<MeasuredSlab> slabs;        // likewise
   std::vector<std::vector<double>> sketches;
   std::optional<Fault> fault;
   std::uint64_t checksum = 0;
@@ -47,17 +47,20 @@ class Reducer {
         needs_{set_.detailed, selection.checksums, selection.sketches, set_.digests},
         reduction_{{.set = set_.name}, {.name = output.name}} {}
 
-  Reduction run() && {
+  Reduction run(const GridWeights* known_grid) && {
     std::vector<ReducedField> fields = choose_fields();
     std::map<const Grid*, GridWeights> grids;
     std::vector<FieldShape> shapes;
     for (const ReducedField& reduced : fields) {
       shapes.push_back({reduced.steps.size(), reduced.variable->levels.count()});
-      grids.try_emplace(reduced.variable->grid.get(), *reduced.variable->grid, set_.weighted, needs_);
+      if (known_grid == nullptr)
+        grids.try_emplace(reduced.variable->grid.get(), *reduced.variable->grid, set_.weighted, needs_);
     }
-    if (set_.digests) reduction_.layout.slab_levels = selection_.slab_levels > 0 ? selection_.slab_levels : levels_per_slab(shapes);
+    if (set_.digests)
+      reduction_.layout.slab_levels =
+          selection_.slab_levels > 0 ? selection_.slab_levels : levels_per_slab(shapes);
     parallel_for(fields.size(), [&](std::size_t index) {
-      read(fields[index], grids.at(fields[index].variable->grid.get()));
+      read(fields[index], known_grid != nullptr ? *known_grid : grids.at(fields[index].variable->grid.get()));
     });
     list_times(fields);
     for (ReducedField& reduced : fields) append(reduced);
@@ -131,7 +134,8 @@ class Reducer {
         reduced.checksum = checksum(std::array{level.checksum}, reduced.checksum);
         reduced.sum_checksum =
             checksum(std::array{level.whole.mean, level.whole.magnitude}, reduced.sum_checksum);
-        if (level.digest && needs_.digest) reduced.sum_checksum = checksum(level.digest->sums, reduced.sum_checksum);
+        if (level.digest && needs_.digest)
+          reduced.sum_checksum = checksum(level.digest->sums, reduced.sum_checksum);
       }
       most_missing = std::max(most_missing, field.missing - missing_before);
       for (MeasuredFeature& measured : field_features(variable, levels, grid, set_)) {
@@ -144,13 +148,14 @@ class Reducer {
       if (needs_.digest) add_slabs(reduced, levels);
       if (variable.has_time) field.times.push_back(time_of(variable, step));
     }
-    if (grid.bins) field.places = grid.bins->places();
+    field.places = grid.places;
     reduced.fault = search_untested_times(output_, variable, grid, most_missing, field, source_);
     if (infinite > 0) {
       reduced.fault = {field.name, fmt::format("has {} of Inf", counted(infinite, "value"))};
     } else if (!std::ranges::all_of(reduced.features,
                                     [](const auto& one) { return std::isfinite(one.value); }) ||
-               !std::ranges::all_of(reduced.slabs, [](const auto& one) { return std::isfinite(one.slab.rms); })) {
+               !std::ranges::all_of(reduced.slabs,
+                                    [](const auto& one) { return std::isfinite(one.slab.rms); })) {
       reduced.fault = {field.name, "has values so large that their sum is Inf"};
     }
   }
@@ -192,11 +197,14 @@ class Reducer {
       item.field = layout.fields.size();
       if (!item.time) return;
       const OutputTime& own = reduced.field.times[*item.time];
-      item.time = std::ranges::find_if(layout.times, [&](const OutputTime& other) { return same_time(other, own); }) - layout.times.begin();
+      item.time =
+          std::ranges::find_if(layout.times, [&](const OutputTime& other) { return same_time(other, own); }) -
+          layout.times.begin();
     };
     for (auto& [feature, value] : reduced.features) {
       place(feature);
-      if (feature.time && (names_times_ || reduced.steps.size() > 1)) feature.name += " at " + short_label(layout.times[*feature.time]);
+      if (feature.time && (names_times_ || reduced.steps.size() > 1))
+        feature.name += " at " + short_label(layout.times[*feature.time]);
       layout.features.push_back(std::move(feature));
       run.values.push_back(value);
     }
@@ -259,8 +267,9 @@ Field field_of(const Variable& variable, const GridFingerprint& grid) {
           variable.role};
 }
 
-Reduction reduce(const RunOutput& output, const Selection& selection, const LevelSource& source) {
-  return Reducer(output, selection, source).run();
+Reduction reduce(const RunOutput& output, const Selection& selection, const LevelSource& source,
+                 const GridWeights* known_grid) {
+  return Reducer(output, selection, source).run(known_grid);
 }
 
 std::optional<Fault> search_untested_times(const RunOutput& output, const Variable& variable,

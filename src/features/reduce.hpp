@@ -36,9 +36,10 @@ Field field_of(const Variable& variable, const GridFingerprint& grid);
 using LevelSource =
     std::function<LevelSummary(const Variable&, const Slice&, const GridWeights&, const LevelNeeds&)>;
 
-/// Reduces a run's fields to features, and searches the untested times for NaN and Inf.
+/// Reduces a run's fields to features, and searches the untested times for NaN and Inf. `known_grid` stands
+/// for that of every variable, where their own is no longer at hand.
 Reduction reduce(const RunOutput& output, const Selection& selection,
-                 const LevelSource& source = read_level_summary);
+                 const LevelSource& source = read_level_summary, const GridWeights* known_grid = nullptr);
 
 /// That search alone. `usual` is the most values that the field lacks at a tested time. Adds to its gaps, and
 /// returns a fault for any Inf.

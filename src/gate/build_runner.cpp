@@ -10,6 +10,8 @@
 #include "core/numbers.hpp"
 #include "core/packing.hpp"
 #include "core/text.hpp"
+#include "features/recorded_file.hpp"
+#include "features/recorded_run.hpp"
 #include "io/open.hpp"
 #include "scoring/campaign.hpp"
 #include "scoring/rule.hpp"
@@ -153,13 +155,18 @@ std::vector<FinishedRun> BuildRunner::run(const Build& build, const RunRequest& 
                              .amplitude = request.amplitude});
   }
   batch.reduce = [&](const Member& /*member*/, const std::vector<std::string>& files) {
+    std::vector<Reduction> reductions;
+    reductions.reserve(selections_.size());
+    if (files.size() == 1 && is_recorded_file(files.front())) {
+      for (const auto& selection : selections_)
+        reductions.push_back(reduce(RecordedRun::load(files.front()), selection));
+      return packed(reductions);
+    }
     const auto outputs = runs_of(open_dataset(files, {.grid_file = grid_file}));
     if (outputs.size() > 1) {
       reject(outputs[0].dataset->name, "it holds several members",
              "Let each launch of the model write one run");
     }
-    std::vector<Reduction> reductions;
-    reductions.reserve(selections_.size());
     for (const auto& selection : selections_) reductions.push_back(reduce(outputs[0], selection));
     return packed(reductions);
   };

@@ -21,7 +21,8 @@ void find_exact_cell(BuildRunner& runner, const BuildConfig& build, const Refere
                      const FinishedRun& twin, Judgement& judgement) {
   const Config& config = runner.config();
   const BuildConfig& parent_build = config.build(build.parent);
-  if (!config.test.locate || &parent_build == &build || twin.outcome.outputs.empty() ||
+  const bool has_fields = !twin.features.layout.is_recorded && !parent.members.layout.is_recorded;
+  if (!config.test.locate || !has_fields || &parent_build == &build || twin.outcome.outputs.empty() ||
       !unmet_requirement(parent_build.run).empty())
     return;
   FaultPlace& place = judgement.place.value();

@@ -33,6 +33,8 @@ constexpr Impostor impostors[] = {
     {"{", "JSON text",
      "If it is a server's error message, download the data again. For Zarr, name the directory"},
     {"version https://git-lfs", "a Git LFS pointer", "Fetch the data with git lfs pull"},
+    {"ensign digest", "a recorder's file, which holds sums and no fields",
+     "Give it alone as a run to `summarize` or `test`"},
     {"netcdf ", "CDL text", "Make a NetCDF file of it with ncgen"},
 };
 

@@ -5,6 +5,8 @@
 #include "compute/parallel.hpp"
 #include "compute/share_tasks.hpp"
 #include "core/error.hpp"
+#include "features/recorded_file.hpp"
+#include "features/recorded_run.hpp"
 #include "io/open.hpp"
 #include "store/pycect.hpp"
 
@@ -26,6 +28,7 @@ bool lists_names(const Dataset& dataset) {
 
 std::vector<Reduction> reduce_path(const std::string& path, const OpenOptions& options,
                                    const Selection& selection) {
+  if (is_recorded_file(path)) return {reduce(RecordedRun::load(path), selection)};
   // Model output comes first, since opening a file twice would cost a tenth of the whole job.
   std::optional<Dataset> dataset;
   std::exception_ptr problem;

@@ -181,6 +181,7 @@ std::vector<Feature> read_features(const NetcdfGroup& group, const std::string& 
 }
 
 void write_slabs(const NetcdfGroup& group, const Layout& layout) {
+  group.set("recorded", layout.is_recorded ? 1 : 0);
   group.set("slab_levels", static_cast<int>(layout.slab_levels));
   write_array(group, "feature_level", {"feature"}, column_of(layout.features, [](const Feature& feature) {
                 return index_or_none(feature.level);
@@ -208,6 +209,7 @@ void write_slabs(const NetcdfGroup& group, const Layout& layout) {
 void read_slabs(const NetcdfGroup& group, Layout& layout, const std::string& file) {
   layout.slab_levels =
       static_cast<std::size_t>(std::clamp(group.number("slab_levels").value_or(1), 1.0, 1e9));
+  layout.is_recorded = group.number("recorded") == 1;
   const auto levels = read_array<int>(group, "feature_level", layout.features.size(), file);
   for (std::size_t column = 0; column < levels.size(); ++column) {
     Feature& feature = layout.features[column];

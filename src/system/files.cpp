@@ -1,18 +1,14 @@
 #include "system/files.hpp"
 
-#include <fcntl.h>
 #include <unicode/ucnv.h>
 #include <unicode/unistr.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 #include <array>
-#include <atomic>
 #include <cerrno>
 #include <fstream>
 #include <memory>
 #include <set>
-#include <sstream>
 #include <system_error>
 #include <vector>
 
@@ -23,22 +19,6 @@ namespace ensign {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string last_failure() {
-  return std::generic_category().message(errno);
-}
-
-[[noreturn]] void reject_writing(const fs::path& path, const std::string& why) {
-  reject(path.string(), fmt::format("cannot be written ({})", why),
-         "Check the path, its permissions and the free space");
-}
-
-void write_through(const fs::path& path, const fs::path& shown, std::string_view bytes) {
-  std::ofstream stream(path, std::ios::binary);
-  stream.write(bytes.data(), static_cast<std::streamsize>(bytes.size()));
-  stream.close();
-  if (!stream) reject_writing(shown, last_failure());
-}
 
 std::uint64_t checksum_file(const fs::path& path) {
   std::ifstream stream(path, std::ios::binary);
@@ -54,46 +34,6 @@ std::uint64_t checksum_file(const fs::path& path) {
 }
 
 }  // namespace
-
-AtomicFile::AtomicFile(const fs::path& target) : target_(target) {
-  std::error_code failure;
-  // Renaming over a link would replace the link and leave its file stale.
-  if (fs::is_symlink(target, failure)) target_ = fs::weakly_canonical(target, failure);
-  if (!target_.has_filename()) reject_writing(target, "it names no file");
-  if (fs::is_directory(target_, failure)) reject_writing(target, "it is a directory");
-  if (fs::is_other(target_, failure)) reject_writing(target, "it is not an ordinary file");
-  if (target_.has_parent_path()) fs::create_directories(target_.parent_path(), failure);
-
-  static std::atomic<unsigned> serial;
-  temporary_ = target_.parent_path() / fmt::format(".ensign-{}-{}.part", getpid(), serial++);
-  if (!std::ofstream(temporary_)) reject_writing(target, last_failure());
-}
-
-AtomicFile::~AtomicFile() {
-  std::error_code ignored;
-  fs::remove(temporary_, ignored);
-}
-
-void AtomicFile::commit() {
-  const int descriptor = open(temporary_.c_str(), O_RDONLY | O_CLOEXEC);
-  const bool flushed = descriptor >= 0 && (fsync(descriptor) == 0 || errno == EINVAL);
-  const std::string why = last_failure();
-  if (descriptor >= 0) close(descriptor);
-  if (!flushed) reject_writing(target_, why);
-  std::error_code failure;
-  fs::rename(temporary_, target_, failure);
-  if (failure) reject_writing(target_, failure.message());
-}
-
-std::string read_bytes(const fs::path& path) {
-  std::error_code ignored;
-  if (fs::is_directory(path, ignored)) reject(path.string(), "it is a directory", "Name a file");
-  const std::ifstream stream(path, std::ios::binary);
-  if (!stream) reject(path.string(), fmt::format("cannot be read ({})", last_failure()), "Check the path");
-  std::ostringstream bytes;
-  bytes << stream.rdbuf();
-  return std::move(bytes).str();
-}
 
 std::string read_text(const fs::path& path) {
   const std::string bytes = read_bytes(path);
@@ -120,14 +60,6 @@ std::uint64_t checksum_path(const fs::path& path) {
     sum = checksum(std::array{checksum_file(file)}, sum);
   }
   return sum;
-}
-
-void write_file(const fs::path& path, std::string_view bytes) {
-  std::error_code ignored;
-  if (fs::is_other(path, ignored)) return write_through(path, path, bytes);
-  AtomicFile file(path);
-  write_through(file.temporary(), path, bytes);
-  file.commit();
 }
 
 void protect_input(const fs::path& input, const fs::path& output) {
