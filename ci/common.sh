@@ -83,5 +83,5 @@ configure() {
 
 # Builds what gets installed, without the tests.
 build_programs() {
-  cmake --build "$build" --target ensign_cli ensign-swm ensign_shared ensign_core
+  cmake --build "$build" --target ensign_cli ensign-swm ensign_shared ensign_core bindings/all
 }

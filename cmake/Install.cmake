@@ -7,7 +7,7 @@ set_target_properties(ensign_cli ensign-swm ensign_shared ensign_core PROPERTIES
 
 install(TARGETS ensign_cli ensign-swm)
 install(TARGETS ensign_shared ensign_core EXPORT ensign)
-install(DIRECTORY include/ensign TYPE INCLUDE)
+install(DIRECTORY include/ TYPE INCLUDE)
 
 set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/ensign)
 install(EXPORT ensign NAMESPACE ensign:: FILE ensignConfig.cmake DESTINATION ${package_directory})

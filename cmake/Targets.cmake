@@ -8,11 +8,15 @@ function(ensign_configure target)
     # When it optimises fully, GCC 12 reports an overlap in every "text" + std::string.
     list(APPEND options -Wno-restrict)
   endif()
+  set(plain_options -Wall -Wextra)
   if(ENSIGN_WERROR)
+    list(APPEND plain_options -Werror)
     list(APPEND options -Werror)
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
   endif()
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${options}>")
+  target_compile_options(${target} PRIVATE
+    "$<$<OR:$<COMPILE_LANGUAGE:C>,$<COMPILE_LANG_AND_ID:Fortran,GNU>>:${plain_options}>")
   set_target_properties(${target} PROPERTIES
     UNITY_BUILD_BATCH_SIZE 0
     CXX_VISIBILITY_PRESET hidden

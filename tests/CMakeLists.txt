@@ -27,6 +27,7 @@ target_compile_options(test_support PRIVATE -O0)
 set_source_files_properties(support/scratch.cpp PROPERTIES COMPILE_DEFINITIONS
   "ENSIGN_PROGRAMS=\"${PROJECT_BINARY_DIR}/bin\";ENSIGN_SOURCE=\"${PROJECT_SOURCE_DIR}\"")
 target_link_libraries(test_support PUBLIC Catch2::Catch2 toy_run)
+target_sources(test_support PRIVATE support/$<IF:$<BOOL:${ENSIGN_HAS_CUDA}>,gpu_array.cu,no_gpu_array.cpp>)
 
 # A few programs, as each costs a compilation of Catch2's headers: test_suite(NAME folder...)
 function(test_suite name)
@@ -47,6 +48,16 @@ test_suite(jobs jobs speed cli mpi swm)
 target_link_libraries(jobs_tests PRIVATE swm)
 test_suite(gate gate released library)
 add_dependencies(gate_tests ensign_shared ensign_core in_memory)
+if(ENSIGN_HAS_FORTRAN AND ENSIGN_HAS_MPI)
+  add_dependencies(gate_tests ensign_fortran_mpi)
+endif()
+
+if(ENSIGN_PYTHON)
+  add_test(NAME "python: the package" COMMAND ${Python_EXECUTABLE} -B -m pytest -q -rs -p no:cacheprovider
+    ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  set_tests_properties("python: the package" PROPERTIES
+    ENVIRONMENT_MODIFICATION "PYTHONPATH=set:${PROJECT_BINARY_DIR}/package;PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin")
+endif()
 
 # For ci/fuzz, which gives the compiler's flags. It links only the layers that it needs instrumented.
 if(ENSIGN_FUZZ)

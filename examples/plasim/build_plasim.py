@@ -22,7 +22,7 @@ PACKAGE = "exoplasim==3.4.2"
 STEPS_A_DAY = 32
 MEMBER_STEPS = 12  # the last of output_steps in member.f90
 T21_ON_ONE_CORE = "module resmod\ninteger, parameter :: NLAT_ATM = 32, NLEV_ATM = 10, NPRO_ATM = 1\nend\n"
-HOOKS = ["netcdf_writer", "member"]
+HOOKS = ["member"]
 
 # The schemes that bugs.f90 acts on, by the file that calls them.
 BUGGED_SCHEMES = {
@@ -142,7 +142,7 @@ class Workspace:
             insert_around_call(build / "plasim.f90", "hurricanestep", after="call finish_member_step")
             self.compile(build, flags, HOOKS)
 
-        tools = [subprocess.getoutput(command) for command in ("gfortran --version", "nc-config --libdir")]
+        tools = [subprocess.getoutput(command) for command in ("gfortran --version", "pkg-config --libs ensign-fortran")]
         sources = our_files("plasim.mk", *(f"{hook}.f90" for hook in HOOKS))
         return self.stage(name, [flags, *tools, *sources], build / "plasim.x", make)
 

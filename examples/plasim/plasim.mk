@@ -2,7 +2,7 @@
 # Set FLAGS to the compiler's flags, and HOOKS to our object files.
 
 MOST_F90 = gfortran
-MOST_F90_OPTS = $(FLAGS) -cpp -finit-real=zero -ffpe-summary=none -w
+MOST_F90_OPTS = $(FLAGS) -cpp -finit-real=zero -ffpe-summary=none -w $(shell pkg-config --cflags ensign-fortran)
 MOST_CC = gcc
 MPIMOD = mpimod_stub
 UTILMOD = utilities_stub
@@ -12,7 +12,7 @@ override OCEANCOUP = cpl_stub
 
 include make_plasim
 
-OBJ += $(HOOKS) -L$(shell nc-config --libdir) -Wl,-rpath,$(shell nc-config --libdir) -lnetcdf
+OBJ += $(HOOKS) $(shell pkg-config --libs ensign-fortran)
 plasim.x: $(HOOKS)
-member.o: plasimmod.o netcdf_writer.o
+member.o: plasimmod.o
 bugs.o: member.o fluxmod.o radmod.o rainmod.o

@@ -2,6 +2,7 @@
 #include <mma.h>
 
 #include "compute/cuda.cuh"
+#include "device_diagnostics.hpp"
 #include "equations.hpp"
 
 namespace swm {
@@ -108,6 +109,11 @@ struct Cuda {
 };
 
 static_assert(2 * ShallowWater<Cuda, Fp64>::flux_fields <= tile);
+
+void record_on_gpu(const Sphere& sphere, const State& state, bool doubles, std::size_t step,
+                   ensign::Recorder& recorder) {
+  (doubles ? record_on<Cuda, double> : record_on<Cuda, float>)(sphere, state, true, step, recorder);
+}
 
 std::unique_ptr<Model> cuda_model(const Sphere& sphere, const Physics& physics, Arithmetic arithmetic,
                                   const Rounding& rounding) {

@@ -9,6 +9,7 @@
 #include "bugs.hpp"
 #include "compute/gpu.hpp"
 #include "core/error.hpp"
+#include "features/recorded_file.hpp"
 #include "initial.hpp"
 #include "output.hpp"
 #include "system/files.hpp"
@@ -139,8 +140,15 @@ std::string run_forecast(const Options& options) {
 
   const std::string source =
       fmt::format("ensign-swm T{} {} {}", options.truncation, options.device, options.precision);
-  Output output(options.out, sphere,
-                {start.value_or(default_start), level, options.precision == "fp64", source});
+  const bool doubles = options.precision == "fp64";
+  std::optional<Output> output;
+  std::optional<ensign::Recorder> recorder;
+  if (options.record.empty()) {
+    output.emplace(options.out, sphere, OutputHeader{start.value_or(default_start), level, doubles, source});
+  } else {
+    ensign::prepare_recorded_file(options.record);
+    recorder.emplace(options.record.string(), axes_of(sphere));
+  }
   std::chrono::duration<double> stepping{};
   long done = 0;
   for (const long stop : stops) {
@@ -149,12 +157,17 @@ std::string run_forecast(const Options& options) {
     stepping += std::chrono::steady_clock::now() - began;
     done = stop;
 
+    if (recorder)
+      (options.device == "cpu" ? record_on_cpu : record_on_gpu)(sphere, state, doubles,
+                                                                static_cast<std::size_t>(stop), *recorder);
+    if (!output) continue;
     const double hours = static_cast<double>(stop) * step_seconds / hour_seconds;
     const std::vector<Point> points = grid_points(sphere, state);
     require_stable(points, hours);
-    output.append(hours, points);
+    output->append(hours, points);
   }
-  output.finish();
+  if (output) output->finish();
+  if (recorder) recorder->finish().save(options.record);
   return fmt::format("{}: {} steps of {:g} s took {:.4f} s", source, done, step_seconds, stepping.count());
 }
 

@@ -11,6 +11,7 @@ namespace swm {
 /// The program's flags. docs/example-model.md explains each.
 struct Options {
   std::filesystem::path out = "out.nc";
+  std::filesystem::path record;  // if set, in place of `out`
   std::string device = "cpu";
   std::string precision = "fp64";
   bool dither = false;

@@ -8,7 +8,10 @@ namespace {
 
 void add_flags(CLI::App& app, swm::Options& options) {
   app.option_defaults()->always_capture_default();
-  app.add_option("-o,--out", options.out, "The NetCDF file to write");
+  auto* out = app.add_option("-o,--out", options.out, "The NetCDF file to write");
+  app.add_option("--record", options.record,
+                 "Write no fields, but this file of their sums, through ensign's recorder")
+      ->excludes(out);
   app.add_option("--device", options.device, "Where to compute")->check(CLI::IsMember({"cpu", "cuda"}));
   app.add_option("--precision", options.precision,
                  "bf16 is fp32 with BF16 operands in the Legendre transforms")

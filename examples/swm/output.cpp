@@ -61,18 +61,22 @@ void define_axis(const NetcdfFile& file, const std::string& name, const std::vec
 }
 
 void define_grid(const NetcdfFile& file, const Sphere& sphere) {
-  std::vector<double> latitudes = sphere.grid().latitudes;
-  std::ranges::transform(latitudes, latitudes.begin(), in_degrees);
-  define_axis(file, "lat", latitudes,
+  const ensign::GridCoordinates axes = axes_of(sphere);
+  define_axis(file, "lat", axes.latitudes,
               {{"standard_name", "latitude"}, {"units", "degrees_north"}, {"bounds", "lat_bnds"}});
   file.add_dimension("bnds", 2);
   define(file, "lat_bnds", {"lat", "bnds"}, {}).write(latitude_bounds(sphere));
-  std::vector<double> longitudes(sphere.columns());
-  for (int i = 0; i < sphere.columns(); ++i) longitudes[i] = 360.0 * i / sphere.columns();
-  define_axis(file, "lon", longitudes, {{"standard_name", "longitude"}, {"units", "degrees_east"}});
+  define_axis(file, "lon", axes.longitudes, {{"standard_name", "longitude"}, {"units", "degrees_east"}});
 }
 
 }  // namespace
+
+ensign::GridCoordinates axes_of(const Sphere& sphere) {
+  ensign::GridCoordinates axes{sphere.grid().latitudes};
+  std::ranges::transform(axes.latitudes, axes.latitudes.begin(), in_degrees);
+  for (int i = 0; i < sphere.columns(); ++i) axes.longitudes.push_back(360.0 * i / sphere.columns());
+  return axes;
+}
 
 Output::Output(const std::filesystem::path& path, const Sphere& sphere, const OutputHeader& header)
     : file_(NetcdfFile::create(path, NetcdfFile::Layout::classic)) {
@@ -99,13 +103,14 @@ Output::Output(const std::filesystem::path& path, const Sphere& sphere, const Ou
 void Output::append(double hours, const std::vector<Point>& points) {
   file_.variable("time").write(std::vector{hours}, {{records_}, {1}});
   std::vector<double> values(points.size());
-  for (const OutputField& field : output_fields()) {
-    const NetcdfVariable variable = file_.variable(field.name);
+  for (int field = 0; field < output_field_count; ++field) {
+    const NetcdfVariable variable = file_.variable(output_fields()[field].name);
     ensign::Hyperslab record{.count = variable.shape()};
     record.start.resize(record.count.size());
     record.start[0] = records_;
     record.count[0] = 1;
-    std::ranges::transform(points, values.begin(), field.value);
+    std::ranges::transform(points, values.begin(),
+                           [&](const Point& point) { return output_value(field, point); });
     variable.write(values, record);
   }
   ++records_;

@@ -12,6 +12,8 @@
 
 namespace swm {
 
+ensign::GridCoordinates axes_of(const Sphere& sphere);
+
 struct OutputHeader {
   ensign::DateTime start;
   std::optional<double> level;  // hPa

@@ -1,6 +1,7 @@
 #include "gate/build_runner.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <map>
 
 #include "compute/parallel.hpp"
@@ -108,9 +109,10 @@ Candidate admit_runs(const Reference& reference, const std::vector<FinishedRun>&
   return candidate;
 }
 
-BuildRunner::BuildRunner(Config config, bool resume)
+BuildRunner::BuildRunner(Config config, bool resume, InProcessModel model)
     : config_(prepared(std::move(config), resume)),
       runner_(config_.run),
+      model_(std::move(model)),
       selections_{selection_for(config_.test.features)} {
   selections_[0].checksums = selections_[0].sketches = true;
   if (config_.scoring) check_rule(config_.scoring->rule);
@@ -144,7 +146,27 @@ std::vector<Outcome> BuildRunner::run_all(const Build& build, const Batch& batch
   return outcomes;
 }
 
+std::vector<FinishedRun> BuildRunner::run_in_process(const Build& build, const RunRequest& request) const {
+  BatchWatch watch(request.purpose);
+  std::vector<FinishedRun> runs;
+  for (const std::int32_t seed : request.seeds) {
+    const auto start = std::chrono::steady_clock::now();
+    const RecordedRun recorded = model_(build.name, seed, request.amplitude);
+    FinishedRun& run = runs.emplace_back();
+    run.outcome.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    run.outcome.state = Outcome::State::finished;
+    run.seed = seed;
+    run.features = reduce(recorded, selections_.front());
+    if (uses_tolerance()) run.tolerance = reduce(recorded, selections_.back());
+    run.features.run.name =
+        run_name(build, request.batch, {.number = request.first_number + runs.size() - 1});
+    watch.see(run.features.run.name, run.features);
+  }
+  return runs;
+}
+
 std::vector<FinishedRun> BuildRunner::run(const Build& build, const RunRequest& request) {
+  if (model_) return run_in_process(build, request);
   const auto& grid_file = config_.test.features.grid_file;
   Batch batch{.name = request.batch, .reduction = reduction_key(selections_, grid_file)};
   for (const auto seed : request.seeds) {

@@ -8,6 +8,7 @@
 
 #include "consistency/rules.hpp"
 #include "ensign/error.hpp"
+#include "ensign/recorder.hpp"
 #include "features/reduce.hpp"
 #include "gate/config/config.hpp"
 #include "run/runner.hpp"
@@ -46,11 +47,15 @@ struct FinishedRun {
 Candidate admit_runs(const Reference& reference, const std::vector<FinishedRun>& runs,
                      const BuildConfig& build);
 
+/// Runs a build in this process, in place of its command.
+using InProcessModel =
+    std::function<RecordedRun(const std::string& build, std::int32_t seed, double amplitude)>;
+
 /// One job on the builds of a config: it runs them, and reduces or scores their output. Its calls throw
 /// RunFailure.
 class BuildRunner {
  public:
-  BuildRunner(Config config, bool resume);
+  BuildRunner(Config config, bool resume, InProcessModel model = {});
 
   [[nodiscard]] const Config& config() const { return config_; }
   [[nodiscard]] bool uses_tolerance() const { return rule_of(config_.test.rule).is_unperturbed(); }
@@ -75,11 +80,13 @@ class BuildRunner {
 
  private:
   std::vector<Outcome> run_all(const Build& build, const Batch& batch);
+  [[nodiscard]] std::vector<FinishedRun> run_in_process(const Build& build, const RunRequest& request) const;
   [[nodiscard]] Batch forecasts() const;
   const ScoringSetup& scoring_setup();
 
   Config config_;
   Runner runner_;
+  InProcessModel model_;
   std::vector<Selection> selections_;
   std::optional<ScoringSetup> scoring_setup_;
   std::vector<std::string> retries_;

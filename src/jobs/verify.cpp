@@ -5,6 +5,7 @@
 #include "consistency/narrowing.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "jobs/verify_with.hpp"
 #include "pages/amplitude_sweep.hpp"
 #include "pages/reference.hpp"
 #include "pages/verification.hpp"
@@ -43,7 +44,11 @@ Report make_reference(const ReferenceOptions& options) {
 }
 
 Report verify(const VerifyOptions& options) {
-  BuildRunner runner(read_config(options.config), options.resume);
+  return verify_with(options, {});
+}
+
+Report verify_with(const VerifyOptions& options, const InProcessModel& model) {
+  BuildRunner runner(read_config(options.config), options.resume, model);
   const auto& config = runner.config();
   const Verification verification = verify_builds(runner, options);
   runner.finish();

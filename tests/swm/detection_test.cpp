@@ -2,8 +2,38 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
+#include "compute/gpu.hpp"
 #include "support/catch.hpp"
 #include "support/scratch.hpp"
+
+namespace {
+
+void check_recording(const std::string& device) {
+  const Scratch scratch;
+  const auto ran = scratch.shell(fmt::format(
+      "set -e; run() {{ name=$1; seed=$2; shift 2; ensign-swm --truncation 15 --output-steps 1,3 --seed "
+      "$seed --amplitude 1e-4 --record $name$seed \"$@\" >&2; }}\n"
+      "for seed in $(seq 10 21); do run member $seed; run trusted $seed --precision fp32; done\n"
+      "for seed in $(seq 10 15); do run sound $seed --device {0} --precision fp32; run bug $seed --device "
+      "{0} --bug local; done\n"
+      "ensign summarize member* --trusted trusted* -o reference.nc >&2\n"
+      "ensign test -r reference.nc --twins sound* >&2; ensign test -r reference.nc --twins bug* --json -",
+      device));
+  INFO(ran.err);
+  REQUIRE(ran.status == 1);
+  CHECK(nlohmann::json::parse(ran.out)["location"]["latitude"].get<double>() == Approx(-60).margin(10));
+}
+
+}  // namespace
+
+TEST_CASE("the example model is gated by what it records") {
+  check_recording("cpu");
+}
+
+TEST_CASE("the example model is gated by what it records on the GPU") {
+  SKIP_UNLESS(ensign::gpu_count() > 0, "needs a GPU");
+  check_recording("cuda");
+}
 
 TEST_CASE("the example's gate catches each bug in each precision, and places the local one") {
   const Scratch scratch;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 
 #include "core/error.hpp"
 #include "io/limits.hpp"
@@ -20,6 +21,9 @@ const InputFile* file_in_eccodes = nullptr;
 std::mutex& eccodes_mutex() {
   static std::mutex mutex;
   [[maybe_unused]] static const bool is_set_up = [] {
+    // The Python package sets it, where it brings an ecCodes of its own.
+    if (const char* tables = std::getenv("ENSIGN_ECCODES_DEFINITIONS"))
+      codes_context_set_definitions_path(codes_context_get_default(), tables);
     codes_context_set_logging_proc(codes_context_get_default(),
                                    [](const codes_context*, int, const char*) {});
     // Left to itself, ecCodes aborts the program.

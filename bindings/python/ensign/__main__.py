@@ -1,0 +1,3 @@
+from ._programs import run_ensign
+
+run_ensign()
