@@ -1,12 +1,9 @@
 #include "ensign/score.hpp"
 
-#include <set>
-
 #include "core/error.hpp"
-#include "core/text.hpp"
+#include "jobs/score_report.hpp"
 #include "jobs/score_sources.hpp"
 #include "jobs/shared_jobs.hpp"
-#include "pages/scores.hpp"
 #include "scoring/rule.hpp"
 #include "store/sums_file.hpp"
 #include "system/files.hpp"
@@ -23,22 +20,6 @@ void keep_period(Scores& scores, const Period& period) {
   scores.maps.clear();
 }
 
-std::string what_was_scored(const Scores& scores) {
-  std::set<std::string> fields;
-  std::set<Duration> leads;
-  std::set<DateTime> starts;
-  for (const Series& series : scores.series) {
-    fields.insert(field_label(series));
-    leads.insert(series.key.lead);
-    for (const StartSums& sums : series.starts) starts.insert(sums.start);
-  }
-  const std::string missing =
-      fmt::format("; the truth is missing at {}", counted(scores.missing_valid_times, "valid time"));
-  return fmt::format("Scored {} at {} from {} against {}{}.", counted(fields.size(), "field"),
-                     counted(leads.size(), "lead time"), counted(starts.size(), "start"), scores.truth,
-                     scores.missing_valid_times > 0 ? missing : "");
-}
-
 }  // namespace
 
 Report score(const ScoreOptions& options, const Comm& comm) {
@@ -51,15 +32,7 @@ Report score(const ScoreOptions& options, const Comm& comm) {
   Scores scores = std::move(obtain_scores({options.forecast}, options.setup, comm).front());
   if (period) keep_period(scores, *period);
   if (!options.save_sums.empty() && comm.is_root()) write_sums(options.save_sums, scores);
-  return Report({.command = "score",
-                 .title = "Forecast scores",
-                 .judges = false,
-                 .verdict = Verdict::pass,
-                 .summary = what_was_scored(scores),
-                 .sections = describe_scores(scores),
-                 .inputs = inputs,
-                 .json = scores_json(scores),
-                 .csv = scores_csv(scores)});
+  return scores_report(scores, inputs);
 }
 
 }  // namespace ensign

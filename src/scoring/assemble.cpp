@@ -167,11 +167,8 @@ Series wind_vector(const Series& u, const Series& v, const std::string& name) {
 }
 
 // u_component_of_wind and its v give wind_vector, as in WeatherBench 2; likewise with 10m_ before each.
-void add_wind_vectors(const ScorePlan& plan, std::vector<Series>& all) {
+void add_wind_vectors(std::map<std::string, std::string> quantities, std::vector<Series>& all) {
   const std::string eastward = "u_component_of_wind";
-  std::map<std::string, std::string> quantities;
-  for (const ScoredVariable& field : plan.fields)
-    quantities[field.series.key.variable] = field.truth.named.quantity;
   std::map<SeriesKey, const Series*> by_quantity;
   for (const Series& series : all) {
     by_quantity.try_emplace(
@@ -230,23 +227,32 @@ void count_extra_holes(const ScorePlan& plan, TaskResults& results) {
   }
 }
 
-Scores assemble_scores(const ScorePlan& plan, const TaskResults& results, std::size_t set,
-                       bool allow_missing) {
+std::vector<Series> assemble_series(const ScorePlan& plan, const TaskResults& results, std::size_t set,
+                                    bool allow_missing, SetRecord& record) {
   std::map<std::size_t, std::vector<DoneTask>> by_field;
   for (std::size_t at = 0; at < plan.tasks.size(); ++at) {
     const ScoreTask& task = plan.tasks[at];
     if (task.set == set) by_field[task.field].push_back({&task, &results.by_task[at]});
   }
-  SetRecord record = plan.records[set];
-  Scores scores{.holes_allowed = allow_missing, .maps = results.maps[set]};
+  std::vector<Series> series;
   for (const auto& [field, done] : by_field) {
     check_values(done, plan.fields[field], allow_missing, record.notes);
     check_climatology(done, plan.fields[field], allow_missing, record.notes);
     note_truth_holes(done, plan.fields[field], record.notes);
-    add_series(done, plan.fields[field], record, scores.series);
+    add_series(done, plan.fields[field], record, series);
   }
-  check_regions(plan, scores.series);
-  add_wind_vectors(plan, scores.series);
+  return series;
+}
+
+std::map<std::string, std::string> quantities_of(const ScorePlan& plan) {
+  std::map<std::string, std::string> quantities;
+  for (const ScoredVariable& field : plan.fields)
+    quantities[field.series.key.variable] = field.truth.named.quantity;
+  return quantities;
+}
+
+void finish_scores(const SetRecord& record, std::map<std::string, std::string> quantities, Scores& scores) {
+  add_wind_vectors(std::move(quantities), scores.series);
 
   scores.missing_valid_times = record.missing_valid_times.size();
   if (!record.missing_valid_times.empty()) {
@@ -261,6 +267,14 @@ Scores assemble_scores(const ScorePlan& plan, const TaskResults& results, std::s
                     counted(record.absent_fields, "field")));
   }
   scores.notes.insert(scores.notes.end(), record.notes.begin(), record.notes.end());
+}
+
+Scores assemble_scores(const ScorePlan& plan, const TaskResults& results, std::size_t set,
+                       bool allow_missing) {
+  SetRecord record = plan.records[set];
+  Scores scores{.series = assemble_series(plan, results, set, allow_missing, record), .maps = results.maps[set]};
+  check_regions(plan, scores.series);
+  finish_scores(record, quantities_of(plan), scores);
   return scores;
 }
 

@@ -42,8 +42,8 @@ void note_time_caveats(const Variable& forecast, const NamedField& truth, std::v
 
 class Planner {
  public:
-  Planner(const ScoringInputs& inputs, const ScoringSetup& setup)
-      : inputs_(inputs), setup_(setup), regions_(parse_regions(setup.regions)) {
+  Planner(const ScoringInputs& inputs, const ScoringSetup& setup, PlanCache& cache)
+      : inputs_(inputs), setup_(setup), cache_(cache), regions_(parse_regions(setup.regions)) {
     plan_.records.resize(inputs.sets);
     for (const double hours : setup.lead_hours) {
       if (!(hours >= 0 && hours < 1e9)) {
@@ -55,12 +55,13 @@ class Planner {
 
   ScorePlan plan() && {
     for (const MatchedField& match : select_fields(inputs_, setup_, plan_.records)) add_field(match);
-    check_leads();
-    check_overlap();
+    if (!inputs_.in_parts) check_leads();
+    if (!inputs_.in_parts) check_overlap();
     check_climatology();
     order_tasks();
     for (SetRecord& record : plan_.records) {
-      for (const std::string& note : shared_notes_) add_once(record.notes, note);
+      for (const std::string& note : cache_.notes) add_once(record.notes, note);
+for (const std::string& note : shared_notes_) add_once(record.notes, note);
     }
     return std::move(plan_);
   }
@@ -90,10 +91,7 @@ class Planner {
     add_user(match.truth, "truth");
     for (const ForecastField& forecast : match.forecasts) add_user(forecast.named, "forecast");
     if (climatology) add_user(climatology->named, "climatology");
-    const ScoringGrid*& known = grids_[key];
-    if (known == nullptr)
-      known = &plan_.grids.emplace_back(users, regions_, inputs_.masks, setup_, shared_notes_);
-    return *known;
+    return cache_.grids.try_emplace(key, users, regions_, inputs_.masks, setup_, cache_.notes).first->second;
   }
 
   void add_field(const MatchedField& match) {
@@ -112,9 +110,10 @@ class Planner {
     const ScoredVariable& field =
         plan_.fields.emplace_back(ScoredVariable{series, source, climatology, &grid});
 
-    std::optional<ClimatologyTimes> climate_times;
+    const ClimatologyTimes* climate_times = nullptr;
     if (climatology) {
-      climate_times.emplace(*climatology->named.dataset, *climatology->named.variable);
+      const NamedField& named = climatology->named;
+      climate_times = &cache_.climatology_times.try_emplace(named.variable, *named.dataset, *named.variable).first->second;
       plan_.climatology_kind = climate_times->kind();
       // The mean of one July and that of a year look alike.
       if (const auto date = climatology->named.variable->times[0].valid;
@@ -133,9 +132,9 @@ class Planner {
   }
 
   const TruthTimes& times_of(const Variable& truth) {
-    const auto [entry, is_new] = truth_times_.try_emplace(&truth.times[0], truth);
+    const auto [entry, is_new] = cache_.truth_times.try_emplace(&truth.times[0], truth);
     if (is_new && entry->second.has_overlapping_forecasts()) {
-      add_once(shared_notes_,
+      add_once(cache_.notes,
                "The truth holds several forecasts for one time. The one from the same start is used, or else "
                "the one with the shortest lead time.");
     }
@@ -151,7 +150,7 @@ class Planner {
 
   // Returns the lead times that the forecast has.
   std::set<Duration> add_forecast(const ScoredVariable& field, const ForecastField& forecast,
-                                  const std::optional<ClimatologyTimes>& climate_times) {
+                                  const ClimatologyTimes* climate_times) {
     const ForecastFiles& files = *forecast.files;
     const Variable& variable = *forecast.named.variable;
     SetRecord& record = plan_.records[files.set];
@@ -242,7 +241,7 @@ class Planner {
 
   void check_climatology() {
     if (!inputs_.climatology || without_climatology_.empty()) return;
-    if (without_climatology_.size() == plan_.fields.size()) {
+    if (without_climatology_.size() == plan_.fields.size() && !inputs_.in_parts) {
       reject(inputs_.climatology->name,
              fmt::format("it has no climatology of {}", listed(without_climatology_)),
              "Make one from the truth with `ensign climatology`, or compare the two with `ensign inspect`");
@@ -253,7 +252,8 @@ class Planner {
 
   // Files are read fastest in their own order. That is the forecast's, unless the truth is much larger.
   void order_tasks() {
-    const ScoreTask& first = plan_.tasks.front();
+    if (plan_.tasks.empty()) return;
+const ScoreTask& first = plan_.tasks.front();
     const bool truth_leads = plan_.fields[first.field].truth.named.variable->grid->cells >
                              2 * first.forecast->named.variable->grid->cells * first.forecast->members.size();
     std::ranges::stable_sort(plan_.tasks, {}, [&](const ScoreTask& task) {
@@ -264,11 +264,11 @@ class Planner {
 
   const ScoringInputs& inputs_;
   const ScoringSetup& setup_;
-  std::vector<Region> regions_;
+  PlanCache& cache_;
+std::vector<Region> regions_;
   std::set<Duration> wanted_leads_;
   ScorePlan plan_;
-  std::map<std::vector<const Grid*>, const ScoringGrid*> grids_;
-  std::map<const TimeStep*, TruthTimes> truth_times_;  // variables share their time axes
+  
   std::map<const ForecastFiles*, std::set<Duration>> held_leads_;
   std::vector<std::string> shared_notes_;
   std::vector<std::string> without_climatology_;
@@ -277,8 +277,15 @@ class Planner {
 
 }  // namespace
 
-ScorePlan plan_scores(const ScoringInputs& inputs, const ScoringSetup& setup) {
-  return Planner(inputs, setup).plan();
+void SetRecord::add(const SetRecord& more) {
+  for (const std::string& note : more.notes) add_once(notes, note);
+  missing_valid_times.insert(more.missing_valid_times.begin(), more.missing_valid_times.end());
+  unverified.insert(more.unverified.begin(), more.unverified.end());
+  absent_fields += more.absent_fields;
+}
+
+ScorePlan plan_scores(const ScoringInputs& inputs, const ScoringSetup& setup, PlanCache& cache) {
+  return Planner(inputs, setup, cache).plan();
 }
 
 }  // namespace ensign

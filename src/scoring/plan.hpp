@@ -6,12 +6,14 @@
 #include <set>
 #include <string>
 #include <vector>
+#include <map>
 
 #include "ensign/scoring_setup.hpp"
 #include "scoring/fields.hpp"
 #include "scoring/forecast_times.hpp"
 #include "scoring/scoring_grid.hpp"
 #include "scoring/sums.hpp"
+#include "scoring/climatology_times.hpp"
 
 // Everything that is decided before a field is read.
 namespace ensign {
@@ -26,6 +28,9 @@ struct ScoringInputs {
   std::vector<ForecastFiles> forecasts;
   std::size_t sets = 1;
   bool complete = false;  // each forecast must hold every field and lead time that another does
+  /// The forecasts are a few fields of a campaign, in the truth's units unless labelled. They need not hold
+  /// all that the set-up asks for, and the truth need not cover them.
+  bool in_parts = false;
   Dataset truth;
   std::optional<Dataset> climatology;
   RegionMasks masks;
@@ -57,15 +62,23 @@ struct SetRecord {
   std::set<std::pair<DateTime, Duration>> unverified;  // the starts and lead times that lead to those
   std::size_t absent_fields = 0;
 
+  void add(const SetRecord& more);
   void lacks_truth(const ForecastStep& step) {
     missing_valid_times.insert(step.valid);
     unverified.emplace(step.start, step.lead);
   }
 };
 
-/// It points into its inputs.
+/// What is costly to work out, and holds for every plan with the same truth and set-up.
+struct PlanCache {
+  std::map<std::vector<const Grid*>, ScoringGrid> grids;
+  std::map<const TimeStep*, TruthTimes> truth_times;  // variables share their time axes
+  std::map<const Variable*, ClimatologyTimes> climatology_times;
+  std::vector<std::string> notes;
+};
+
+/// It points into its inputs and the cache.
 struct ScorePlan {
-  std::deque<ScoringGrid> grids;
   std::deque<FieldSource> forecasts;
   std::deque<ScoredVariable> fields;
   std::vector<ScoreTask> tasks;  // in the order in which they are best read
@@ -73,6 +86,6 @@ struct ScorePlan {
   std::string climatology_kind;
 };
 
-ScorePlan plan_scores(const ScoringInputs& inputs, const ScoringSetup& setup);
+ScorePlan plan_scores(const ScoringInputs& inputs, const ScoringSetup& setup, PlanCache& cache);
 
 }  // namespace ensign

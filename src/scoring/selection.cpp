@@ -48,7 +48,9 @@ class FieldSelector {
     if (!unmatched.empty()) {
       add_once(notes, fmt::format("Not scored, for want of a truth: {}.", listed(unmatched)));
     }
-    check_requests(files, unmatched);
+    // A part may hold only what the set-up leaves out, but one in which nothing pairs is a mistake.
+    if (!inputs_.in_parts) check_requests(files, unmatched);
+    if (matched_.empty() && !unmatched.empty()) reject_unmatched(files, unmatched);
   }
 
   std::vector<MatchedField> finish() {
@@ -56,7 +58,7 @@ class FieldSelector {
       const auto has_it = [&](const ForecastFiles& files) {
         return files.dataset.find(entry.first) != nullptr;
       };
-      if (std::ranges::any_of(inputs_.forecasts, has_it)) continue;
+      if (inputs_.in_parts || std::ranges::any_of(inputs_.forecasts, has_it)) continue;
       const Dataset& dataset = inputs_.forecasts.front().dataset;
       reject(dataset.name, fmt::format("it has no {}, which --map FORECAST=TRUTH names", entry.first),
              suggest(entry.first, variable_names(dataset)));
@@ -106,6 +108,7 @@ class FieldSelector {
     if (!truth || (field.variable->has_time && !truth->variable->has_time && has_timed_truth())) return false;
     if (!is_wanted(field, *truth)) return true;
     const int own_claim = claim(field, *truth);
+    if (inputs_.in_parts && field.variable->units.empty()) field.units = truth->units;
     if (own_claim == 2 && !field.units.empty() &&
         !(is_known_unit(field.units) && is_known_unit(truth->units))) {
       field.units = truth->units;
@@ -161,7 +164,10 @@ class FieldSelector {
         continue;
       blame(files, fmt::format("the level {:g}", level), is_on_it);
     }
-    if (!pairs.empty()) return;
+    if (pairs.empty()) reject_unmatched(files, unmatched);
+  }
+
+  void reject_unmatched(const ForecastFiles& files, const std::vector<std::string>& unmatched) const {
     blaming_forecast(files.set, [&] {
       reject(
           files.dataset.name,
@@ -214,6 +220,20 @@ std::vector<MatchedField> select_fields(const ScoringInputs& inputs, const Scori
   return selector.finish();
 }
 
+std::set<int> parse_members(const std::string& list) {
+  std::set<int> numbers;
+  if (trimmed(list).empty() || list == "all") return numbers;
+  for (const std::string& range : split(list, ',')) {
+    const std::vector<std::string> ends = split(range, '-');
+    const double first = ends.empty() ? NAN : parse_number(trimmed(ends.front())).value_or(NAN);
+    const double last = ends.empty() ? NAN : parse_number(trimmed(ends.back())).value_or(NAN);
+    if (ends.size() > 2 || !(first <= last) || last > 2e9 || last - first > 1e6 || first != std::floor(first))
+      reject("--members", fmt::format("'{}' is not a list of members", list), "Write it as 1-9 or 1,3,5-8");
+    for (auto number = static_cast<int>(first); number <= last; ++number) numbers.insert(number);
+  }
+  return numbers;
+}
+
 std::size_t select_truth_member(const NamedField& truth, const ScoringSetup& setup) {
   if (setup.truth_member) return index_of_member(truth, *setup.truth_member);
   if (truth.variable->members.size() < 2) return 0;
@@ -234,16 +254,7 @@ std::vector<std::size_t> select_members(const NamedField& forecast, const NamedF
     }
     return {chosen.begin(), chosen.end()};
   }
-  for (const std::string& range : split(setup.members, ',')) {
-    const std::vector<std::string> ends = split(range, '-');
-    const double first = ends.empty() ? NAN : parse_number(trimmed(ends.front())).value_or(NAN);
-    const double last = ends.empty() ? NAN : parse_number(trimmed(ends.back())).value_or(NAN);
-    if (ends.size() > 2 || !(first <= last)) {
-      reject("--members", fmt::format("'{}' is not a list of members", setup.members),
-             "Write it as 1-9 or 1,3,5-8");
-    }
-    for (int step = 0; first + step <= last; ++step) chosen.insert(index_of_member(forecast, first + step));
-  }
+  for (const int number : parse_members(setup.members)) chosen.insert(index_of_member(forecast, number));
   return {chosen.begin(), chosen.end()};
 }
 

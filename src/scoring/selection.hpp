@@ -24,6 +24,8 @@ struct MatchedField {
 std::vector<MatchedField> select_fields(const ScoringInputs& inputs, const ScoringSetup& setup,
                                         std::vector<SetRecord>& records);
 
+/// From "1-9,12". Empty for "" and "all".
+std::set<int> parse_members(const std::string& list);
 /// Indices along the member dimension.
 std::size_t select_truth_member(const NamedField& truth, const ScoringSetup& setup);
 std::vector<std::size_t> select_members(const NamedField& forecast, const NamedField& truth,

@@ -20,17 +20,7 @@ std::size_t histogram_size(const Series& series) {
 }
 
 void merge_series(Series& series, const Series& more, const std::string& name) {
-  const char* differs = series.grid != more.grid                         ? "grid"
-                        : series.region_box != more.region_box           ? "box for a region"
-                        : series.units != more.units                     ? "unit"
-                        : series.has_climatology != more.has_climatology ? "climatology"
-                        : histogram_size(series) != histogram_size(more) ? "ensemble size"
-                                                                         : nullptr;
-  if (differs != nullptr) {
-    reject(name,
-           fmt::format("{} was scored with another {} than in the other sums", field_label(more), differs),
-           "Score every part with the same settings");
-  }
+  check_mergeable(series, more, name);
   series.starts.insert(series.starts.end(), more.starts.begin(), more.starts.end());
   std::ranges::sort(series.starts, {}, &StartSums::start);
   const auto twice = std::ranges::adjacent_find(series.starts, {}, &StartSums::start);
@@ -58,6 +48,18 @@ std::string convention_name(Convention convention) {
 const Series* Scores::find(const SeriesKey& key) const {
   const auto found = std::ranges::find(series, key, &Series::key);
   return found == series.end() ? nullptr : &*found;
+}
+
+void check_mergeable(const Series& series, const Series& more, const std::string& name) {
+  const char* differs = series.grid != more.grid                         ? "grid"
+                        : series.region_box != more.region_box           ? "box for a region"
+                        : series.units != more.units                     ? "unit"
+                        : series.has_climatology != more.has_climatology ? "climatology"
+                        : histogram_size(series) != histogram_size(more) ? "ensemble size"
+                                                                         : nullptr;
+  if (differs == nullptr) return;
+  reject(name, fmt::format("{} was scored with another {} than in the other sums", field_label(more), differs),
+         "Score every part with the same settings");
 }
 
 void merge_scores(Scores& scores, const Scores& more, const std::string& name) {

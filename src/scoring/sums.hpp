@@ -98,6 +98,8 @@ struct Scores {
   [[nodiscard]] const Series* find(const SeriesKey& key) const;
 };
 
+/// Rejects `more`, from `name`, unless it was scored as `series` was.
+void check_mergeable(const Series& series, const Series& more, const std::string& name);
 /// Adds the starts and series of `more`, from the file `name`. Rejects sums of another set-up, and a start
 /// that both hold.
 void merge_scores(Scores& scores, const Scores& more, const std::string& name);

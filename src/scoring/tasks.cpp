@@ -51,9 +51,9 @@ class WorkerPool {
 // The errors of the first few fields at their longest lead time.
 class ErrorMaps {
  public:
-  explicit ErrorMaps(const ScorePlan& plan) {
+  ErrorMaps(const ScorePlan& plan, std::size_t fields) {
     for (const ScoreTask& task : plan.tasks) {
-      if (task.field >= most_maps || !plan.fields[task.field].grid->grid().has_positions()) continue;
+      if (task.field >= fields || !plan.fields[task.field].grid->grid().has_positions()) continue;
       Duration& longest = leads_[{task.set, task.field}];
       longest = std::max(longest, task.step.lead);
     }
@@ -122,7 +122,7 @@ bool uses_gpu(const Workload& load, DeviceChoice device) {
 
 }  // namespace
 
-TaskResults run_tasks(const ScorePlan& plan, DeviceChoice device, const Comm& comm) {
+TaskResults run_tasks(const ScorePlan& plan, DeviceChoice device, const Comm& comm, bool with_maps) {
   const Workload load = workload_of(plan, comm);
   const bool on_gpu = uses_gpu(load, device);
   const auto threads = static_cast<std::size_t>(thread_count());
@@ -132,7 +132,7 @@ TaskResults run_tasks(const ScorePlan& plan, DeviceChoice device, const Comm& co
       load.has_ensembles && (on_gpu || affordable < threads || plan.tasks.size() < threads);
   WorkerPool pool(one_at_a_time ? 1 : std::min(threads, std::max<std::size_t>(affordable, 2)),
                   on_gpu ? std::optional(gpu_of_rank(comm)) : std::nullopt);
-  ErrorMaps maps(plan);
+  ErrorMaps maps(plan, with_maps ? most_maps : 0);
 
   // Neighbouring tasks share fields. The batches must not depend on the threads, which ranks may differ in.
   const std::size_t batch_size = std::clamp<std::size_t>(plan.tasks.size() / 64, 1, 64);

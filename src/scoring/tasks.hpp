@@ -34,6 +34,6 @@ struct TaskResults {
 };
 
 /// Reads and sums every field, in threads and on all ranks.
-TaskResults run_tasks(const ScorePlan& plan, DeviceChoice device, const Comm& comm);
+TaskResults run_tasks(const ScorePlan& plan, DeviceChoice device, const Comm& comm, bool with_maps = true);
 
 }  // namespace ensign

@@ -1,0 +1,74 @@
+#include "scoring/inputs.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+#include <fmt/format.h>
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace ensign {
+namespace {
+
+// Sums are kept and passed on, so they name a local file without its directory.
+std::string short_name(const std::vector<std::string>& paths) {
+  std::string name = paths.front();
+  while (name.size() > 1 && name.ends_with('/')) name.pop_back();
+  name = std::filesystem::path(
+             name.substr(0, name.find("://") == std::string::npos ? name.size() : name.find('?')))
+             .filename();
+  return paths.size() == 1 ? name : fmt::format("{} and {} more", name, paths.size() - 1);
+}
+
+}  // namespace
+
+Dataset DatasetOpener::open(const std::vector<std::string>& paths, bool infer_starts) {
+  Dataset dataset =
+      open_(paths, {.grid_file = grid_file_, .infer_starts = infer_starts, .grid_file_is_shared = true});
+  std::shared_ptr<const Grid> replaced;
+  std::shared_ptr<const Grid> replacement;
+  for (Variable& variable : dataset.variables) {
+    if (variable.grid != replaced) replacement = known_equal(replaced = variable.grid);
+    variable.grid = replacement;
+  }
+  return dataset;
+}
+
+std::shared_ptr<const Grid> DatasetOpener::known_equal(const std::shared_ptr<const Grid>& grid) {
+  const auto known = std::ranges::find_if(grids_, [&](const auto& other) {
+    return other->kind == grid->kind && other->weight_source == grid->weight_source &&
+           other->has_positions() == grid->has_positions() && same_cells(*other, *grid) &&
+           (grid->weight_source == "coordinates" || other->weights == grid->weights);
+  });
+  return known != grids_.end() ? *known : grids_.emplace_back(grid);
+}
+
+ScoringInputs open_truth(const ScoringSetup& setup, DatasetOpener& opener) {
+  parse_convention(setup.convention);
+  const std::vector<Region> regions = parse_regions(setup.regions);
+  if (setup.truth.empty())
+    reject("truth", "none is given", "Give the analyses to score against with --truth");
+  ScoringInputs inputs{.truth = opener.open(setup.truth)};
+  if (!setup.climatology.empty()) inputs.climatology = opener.open({setup.climatology});
+  for (const Region& region : regions) {
+    if (!region.mask_file.empty()) inputs.masks.emplace(region.mask_file, opener.open({region.mask_file}));
+  }
+  return inputs;
+}
+
+void label_scores(const ScoringInputs& inputs, const ScoringSetup& setup, const std::string& climatology_kind,
+                  Scores& scores) {
+  scores.convention = parse_convention(setup.convention);
+  scores.holes_allowed = setup.allow_missing;
+  scores.truth = !setup.truth_label.empty() ? setup.truth_label
+                 : inputs.truth.is_era5     ? "ERA5"
+                                            : short_name(setup.truth);
+  if (setup.truth_member) scores.truth += fmt::format(", member {}", *setup.truth_member);
+  if (inputs.climatology)
+    scores.climatology = fmt::format("{} ({})", short_name({setup.climatology}), climatology_kind);
+  for (const std::string& note : inputs.truth.notes) add_once(scores.notes, "Truth: " + note);
+}
+
+}  // namespace ensign

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+#include "scoring/plan.hpp"
+
+// Opening what is scored, and naming it in the sums.
+namespace ensign {
+
+/// Opens datasets so that equal grids are one object, and so share their regridding and regions.
+class DatasetOpener {
+ public:
+  DatasetOpener(const ScoringSetup& setup, OpenDataset open)
+      : open_(std::move(open)), grid_file_(setup.grid_file) {}
+
+  Dataset open(const std::vector<std::string>& paths, bool infer_starts = false);
+  std::shared_ptr<const Grid> known_equal(const std::shared_ptr<const Grid>& grid);
+
+ private:
+  OpenDataset open_;
+  std::filesystem::path grid_file_;
+  std::vector<std::shared_ptr<const Grid>> grids_;
+};
+
+/// All inputs but the forecasts.
+ScoringInputs open_truth(const ScoringSetup& setup, DatasetOpener& opener);
+
+/// Sets the convention, the names of truth and climatology, and the truth's notes.
+void label_scores(const ScoringInputs& inputs, const ScoringSetup& setup, const std::string& climatology_kind,
+                  Scores& scores);
+
+}  // namespace ensign
