@@ -39,7 +39,8 @@ def tidy(entry: dict[str, str]) -> bool:
 def main() -> int:
     entries = json.loads((Path(sys.argv[1]) / "compile_commands.json").read_text())
     # clang cannot read the headers of a CUDA toolkit newer than itself; nvcc's warnings are errors instead.
-    entries = [entry for entry in entries if not entry["file"].endswith(".cu")]
+    entries = [entry for entry in entries if not entry["file"].endswith((".cu", ".f90"))]
+    entries = [entry for entry in entries if "CMakeFiles/nanobind" not in entry["command"]]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         clean = list(pool.map(tidy, entries))
     return 0 if clean and all(clean) else 1

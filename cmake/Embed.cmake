@@ -17,6 +17,7 @@ foreach(name generic cesm mpas icon python)
   ensign_append_file(entries ${CMAKE_CURRENT_SOURCE_DIR}/jobs/init/templates/${name}.toml)
   string(APPEND entries ")toml\"},\n")
 endforeach()
+ensign_append_file(python_script ${CMAKE_CURRENT_SOURCE_DIR}/jobs/init/templates/model.py)
 configure_file(jobs/init/model_templates.hpp.in ${generated}/jobs/model_templates.hpp @ONLY)
 
 # UDUNITS' database, as one document and without the explanations, which take most of the time to parse.

@@ -1,6 +1,7 @@
 #include <cuda_bf16.h>
 
 #include <chrono>
+#include <fmt/core.h>
 #include <cub/device/device_reduce.cuh>
 
 #include "compute/cuda.cuh"

@@ -5,6 +5,7 @@
 #include <numbers>
 #include <string>
 #include <vector>
+#include <fmt/core.h>
 #include "core/random.hpp"
 #include "ensign/recorder.hpp"
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <functional>
 #include <vector>
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include "consistency/exact.hpp"
 #include "core/numbers.hpp"
 #include "stats/moments.hpp"

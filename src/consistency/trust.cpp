@@ -1,6 +1,6 @@
 #include "consistency/trust.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <algorithm>
 #include <array>
 #include <cmath>

@@ -8,7 +8,7 @@
 #include <optional>
 #include <utility>
 #include <vector>
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "stats/moments.hpp"

@@ -1,6 +1,6 @@
 #include "consistency/twin_judge.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <algorithm>
 #include <cstddef>
 #include <functional>

@@ -1,6 +1,6 @@
 #include "data/field_view.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <cstddef>
 #include <cstdint>
 #include <span>

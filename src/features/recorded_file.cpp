@@ -1,6 +1,6 @@
 #include "features/recorded_file.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <bit>
 #include <cstddef>
 #include <cstdint>

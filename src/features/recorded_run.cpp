@@ -1,6 +1,6 @@
 #include "features/recorded_run.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <algorithm>
 #include <cstddef>
 #include <memory>

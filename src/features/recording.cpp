@@ -1,6 +1,6 @@
 #include "features/recording.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>

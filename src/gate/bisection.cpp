@@ -1,6 +1,6 @@
 #include "gate/bisection.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <algorithm>
 #include <array>
 #include <cstddef>

@@ -1,6 +1,6 @@
 #include "gate/twin_gate.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <algorithm>
 #include <cstddef>
 #include <optional>

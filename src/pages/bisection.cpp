@@ -1,6 +1,6 @@
 #include "pages/bisection.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <algorithm>
 #include "pages/twins.hpp"
 

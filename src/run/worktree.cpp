@@ -1,6 +1,6 @@
 #include "run/worktree.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <unistd.h>
 #include <filesystem>
 #include <string>

@@ -7,7 +7,7 @@
 #include <set>
 #include <string>
 #include <vector>
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "data/field_view.hpp"

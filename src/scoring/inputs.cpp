@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 #include <vector>
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include "core/error.hpp"
 #include "core/text.hpp"
 

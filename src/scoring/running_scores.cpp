@@ -9,7 +9,7 @@
 #include <tuple>
 #include <utility>
 #include <vector>
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "scoring/campaign.hpp"

@@ -11,7 +11,7 @@ TEST_CASE("every template is a valid config, and none overwrites one") {
   const std::string name = GENERATE("swm", "generic", "cesm", "mpas", "icon", "python");
   init({scratch / "d", name});
   CHECK(read_config(scratch / "d").builds.size() >= 2);
-  const bool is_foreign = name != "swm" && name != "generic";
+  const bool is_foreign = name != "swm" && name != "generic" && name != "python";
   CHECK((scratch.read("d/ensign.toml").find("NOT RUN AGAINST") != std::string::npos) == is_foreign);
 
   scratch.write("d/ensign.toml", "mine");

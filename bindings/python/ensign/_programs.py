@@ -18,7 +18,8 @@ def program(name: str) -> str:
 
 def environment() -> dict[str, str]:
     """A config may name ensign-swm, which must be found even if pip's folder is not on the PATH."""
-    return {**os.environ, "PATH": os.environ.get("PATH", os.defpath) + os.pathsep + program("")}
+    path = os.environ.get("PATH", os.defpath) + os.pathsep + program("")
+    return {"ENSIGN_PYTHON": sys.executable, **os.environ, "PATH": path}
 
 
 def replace_by(name: str) -> None:

@@ -17,7 +17,7 @@ enum class Use { compile, member, forecast };
 /// Fills in stand-ins, so that an unknown placeholder is rejected now, with its line.
 std::string with_placeholders(const Setting& setting, const RunSetup& setup, Use use) {
   std::string names = "build config_dir";
-  if (use != Use::compile) names += " seed amplitude dir member gpu";
+  if (use != Use::compile) names += " seed amplitude dir member gpu python";
   if (use != Use::compile && !setup.initial_state.empty()) names += " initial_state";
   if (use == Use::forecast) names += " lead_hours leads truth";
   Placeholders known{.start = use == Use::forecast ? std::optional(DateTime{}) : std::nullopt};
