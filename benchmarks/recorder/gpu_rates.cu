@@ -1,7 +1,7 @@
 #include <cuda_bf16.h>
 
-#include <chrono>
 #include <fmt/core.h>
+#include <chrono>
 #include <cub/device/device_reduce.cuh>
 
 #include "compute/cuda.cuh"
@@ -31,13 +31,13 @@ double milliseconds(const ensign::CudaStream& stream, const Work& work) {
          repeats;
 }
 
-template <class Element, class Sum>
+template <class Element>
 void print_rates(const char* name, ensign::FieldView::Type type) {
   const ensign::CudaStream stream;
   ensign::DeviceBuffer<Element> state(state_bytes / sizeof(Element));
   fill<<<static_cast<unsigned>(state.size() / 256 + 1), 256, 0, stream.get()>>>(state.data(), state.size(),
                                                                                 ensign::Random(2));
-  ensign::DeviceBuffer<Sum> sum(1);
+  ensign::DeviceBuffer<Element> sum(1);
   std::size_t bytes = 0;
   const auto plain_sum = [&](void* scratch) {
     check_cuda(cub::DeviceReduce::Sum(scratch, bytes, state.data(), sum.data(), state.size(), stream.get()),
@@ -64,9 +64,9 @@ void print_rates(const char* name, ensign::FieldView::Type type) {
 }  // namespace
 
 void print_gpu_rates() {
-  print_rates<float, float>("f32", ensign::FieldView::Type::f32);
-  print_rates<double, double>("f64", ensign::FieldView::Type::f64);
-  print_rates<__nv_bfloat16, float>("bf16", ensign::FieldView::Type::bf16);
+  print_rates<float>("f32", ensign::FieldView::Type::f32);
+  print_rates<double>("f64", ensign::FieldView::Type::f64);
+  print_rates<__nv_bfloat16>("bf16", ensign::FieldView::Type::bf16);
 }
 
 }  // namespace rates

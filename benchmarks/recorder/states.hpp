@@ -1,11 +1,11 @@
 #pragma once
 
+#include <fmt/core.h>
 #include <cmath>
 #include <cstddef>
 #include <numbers>
 #include <string>
 #include <vector>
-#include <fmt/core.h>
 #include "core/random.hpp"
 #include "ensign/recorder.hpp"
 

@@ -43,7 +43,7 @@ struct TestResult {
   std::size_t variables_covered = 0;
   std::size_t times_covered = 0;
   std::vector<std::string> notes;
-std::optional<Location> location;  // of a failure
+  std::optional<Location> location;  // of a failure
 };
 
 /// The accepted baseline, which never changes once it is made. Copies share it, and threads may test against
@@ -61,14 +61,15 @@ class ReferenceEnsemble {
                                            const std::string& precision = "") const;
 
   /// This reference, with the allowances of the twin test widened by a build that differs by rounding alone.
-/// Its runs have the seeds of the first members, in order. Throws Error if it is too far off to trust.
-[[nodiscard]] ENSIGN_API ReferenceEnsemble with_trusted(const std::vector<RecordedRun>& twins) const;
+  /// Its runs have the seeds of the first members, in order. Throws Error if it is too far off to trust.
+  [[nodiscard]] ENSIGN_API ReferenceEnsemble with_trusted(const std::vector<RecordedRun>& twins) const;
 
-/// Tests runs that have the seeds of the first members, in order. Throws Error if it needs more of them.
-[[nodiscard]] ENSIGN_API TestResult test_twins(const std::vector<RecordedRun>& twins, const RuleSetup& rule = {},
-const std::string& precision = "") const;
+  /// Tests runs that have the seeds of the first members, in order. Throws Error if it needs more of them.
+  [[nodiscard]] ENSIGN_API TestResult test_twins(const std::vector<RecordedRun>& twins,
+                                                 const RuleSetup& rule = {},
+                                                 const std::string& precision = "") const;
 
-// These two write and read NetCDF, so they are in libensign and not in libensign_core.
+  // These two write and read NetCDF, so they are in libensign and not in libensign_core.
   ENSIGN_API void save(const std::filesystem::path& path) const;
   ENSIGN_API static ReferenceEnsemble load(const std::filesystem::path& path);
 

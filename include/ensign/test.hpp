@@ -19,8 +19,8 @@ struct TestOptions {
   std::string precision;  // of the runs' arithmetic; by default the type they are stored in
   std::string subsets;    // a count or "all"; empty to test the runs together
   std::size_t subset_size = 3;
-bool twins = false;     // the runs have the seeds of the first members, in order
-bool dithered = false;  // those twins come from a first port that dithers its casts
+  bool twins = false;     // the runs have the seeds of the first members, in order
+  bool dithered = false;  // those twins come from a first port that dithers its casts
 };
 
 /// Tests whether the runs come from the same model as the reference. Throws Error if it cannot judge.

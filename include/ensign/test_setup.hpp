@@ -12,18 +12,20 @@ namespace ensign {
 /// Which numbers a run is reduced to. docs/consistency.md explains each setting.
 struct FeatureSetup {
   /// "digest", "means" or "rich". By default the reference's, and for a new one "digest".
-std::string features;
-/// Each an index, a date, a duration or "all". By default up to eight for the digest, and for the other sets each variable's last.
-std::vector<std::string> times;
-std::vector<std::string> variables;  // names or patterns; by default all
+  std::string features;
+  /// Each an index, a date, a duration or "all". By default up to eight for the digest, and for the other
+  /// sets each variable's last.
+  std::vector<std::string> times;
+  std::vector<std::string> variables;  // names or patterns; by default all
   std::vector<std::string> exclude;    // names, patterns, or PyCECT's JSON files of them
   std::filesystem::path grid_file;
 };
 
 /// How runs are judged against a reference. docs/consistency.md explains each setting.
 struct RuleSetup {
-  /// "twin", "exact", "classic" or "tolerance". "auto" is the twin test where it applies, and otherwise "exact".
-std::string rule = "auto";
+  /// "twin", "exact", "classic" or "tolerance". "auto" is the twin test where it applies, and otherwise
+  /// "exact".
+  std::string rule = "auto";
   double alpha = 0.005;
   std::optional<std::size_t> pcs;
   std::optional<double> sigma;

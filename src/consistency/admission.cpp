@@ -75,11 +75,12 @@ std::vector<std::size_t> take_fields(Run& run, const Reduction& reduction, const
   return places;
 }
 
-void take_digests(Run& run, const Reduction& reduction, const std::vector<std::size_t>& fields, const Layout& expected,
-                  const std::string& against) {
+void take_digests(Run& run, const Reduction& reduction, const std::vector<std::size_t>& fields,
+                  const Layout& expected, const std::string& against) {
   const Layout& layout = reduction.layout;
   std::multimap<std::array<std::size_t, 3>, std::size_t> slabs;
-  for (const Slab& slab : layout.slabs) slabs.emplace(std::array{slab.field, slab.first_level, slab.levels}, slabs.size());
+  for (const Slab& slab : layout.slabs)
+    slabs.emplace(std::array{slab.field, slab.first_level, slab.levels}, slabs.size());
   for (const Slab& slab : expected.slabs) {
     const auto [first, end] = slabs.equal_range({fields[slab.field], slab.first_level, slab.levels});
     const auto found = std::find_if(first, end, [&](const auto& entry) {
@@ -87,7 +88,9 @@ void take_digests(Run& run, const Reduction& reduction, const std::vector<std::s
       return !time || !slab.time || same_time(layout.times[*time], expected.times[*slab.time]);
     });
     if (found == end && run.faults.empty()) {
-reject(run.name, fmt::format("it does not give the digest of {} that {} has", expected.fields[slab.field].name, against),
+      reject(run.name,
+             fmt::format("it does not give the digest of {} that {} has", expected.fields[slab.field].name,
+                         against),
              "Write the same variables at the same times, or test the means alone", mismatch);
     }
     run.digests.push_back(found == end ? Digest{} : reduction.run.digests[found->second]);

@@ -175,7 +175,8 @@ ExactResult exact_test(const Matrix& reference, const Matrix& candidate, const E
     result.fired = checks_behind(statistics, combined, places, result.spread_ratio.value_or(1));
   }
   const std::vector<Moments> moments = floored_moments(reference, options.sigma_floor);
-  const std::vector<double> limits = wild_limits(reference, moments, runs, guard_share * options.alpha, options.fields);
+  const std::vector<double> limits =
+      wild_limits(reference, moments, runs, guard_share * options.alpha, options.fields);
   result.wild_runs = find_wild_runs(candidate, moments, limits);
   if (!result.wild_runs.empty()) result.fired.push_back(ExactCheck::wild_run);
   result.failed = !result.fired.empty();

@@ -18,8 +18,8 @@ struct ExactOptions {
   /// By column, the least that its sigma counts as: one ulp of the stored type. Empty for no floor.
   std::vector<double> sigma_floor;
   /// By column, the variable that it comes from. Empty where all come from one.
-std::vector<std::size_t> fields;
-bool explain = true;  // false leaves `features` and `components` empty, which is quicker
+  std::vector<std::size_t> fields;
+  bool explain = true;  // false leaves `features` and `components` empty, which is quicker
 };
 
 enum class ExactCheck {

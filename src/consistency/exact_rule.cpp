@@ -13,7 +13,10 @@ class ExactRule final : public StatisticalRule {
  public:
   ExactRule(const RespondingFeatures& features, const RuleSetup& setup)
       : features_(features),
-        options_{.alpha = setup.alpha, .seed = setup.seed, .sigma_floor = features.sigma_floor, .fields = features.fields} {}
+        options_{.alpha = setup.alpha,
+                 .seed = setup.seed,
+                 .sigma_floor = features.sigma_floor,
+                 .fields = features.fields} {}
 
   [[nodiscard]] Decision decide(const Matrix& runs) const override {
     auto options = options_;

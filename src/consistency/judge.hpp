@@ -21,7 +21,8 @@ struct JudgingOptions {
 Judgement opening_judgement(const Reference& reference, const Candidate& candidate, const Rule& rule);
 
 /// Judges candidates against one reference by one rule. Under every rule, invalid values fail. Under a
-/// statistical one, the features that don't respond to the perturbation are held to their rounding bounds, and a digest's fields to the members' distances.
+/// statistical one, the features that don't respond to the perturbation are held to their rounding bounds,
+/// and a digest's fields to the members' distances.
 class Judge {
  public:
   /// Rejects a reference that the rule cannot use.
@@ -48,7 +49,7 @@ class Judge {
   const Rule& rule_;
   std::vector<FeatureSpread> spreads_;
   std::vector<SlabSpread> slab_spreads_;
-RespondingFeatures responding_;
+  RespondingFeatures responding_;
   std::unique_ptr<StatisticalRule> statistic_;
   std::vector<std::size_t> held_;  // the features that are held to a rounding bound
   std::vector<LeftOut> left_out_;

@@ -13,7 +13,7 @@ bool Judgement::raised(Alarm alarm) const {
 }
 
 std::string rule_name(const Judgement& judgement) {
-return std::string(judgement.twin ? twin_rule : judgement.rule->name);
+  return std::string(judgement.twin ? twin_rule : judgement.rule->name);
 }
 
 std::string finding_name(Finding finding) {
@@ -22,8 +22,9 @@ std::string finding_name(Finding finding) {
 }
 
 std::string alarm_name(Alarm alarm) {
-  return std::array{"invalid-values", "rounding-bound", "pattern",    "feature",           "wide-spread",
-                    "narrow-spread",  "wild-run",       "components", "dependent-feature", "tolerance", "distance", "twin-bias", "twin-distance", "twin-wild"}
+  return std::array{"invalid-values", "rounding-bound", "pattern",       "feature",           "wide-spread",
+                    "narrow-spread",  "wild-run",       "components",    "dependent-feature", "tolerance",
+                    "distance",       "twin-bias",      "twin-distance", "twin-wild"}
       .at(static_cast<std::size_t>(alarm));
 }
 
@@ -39,13 +40,15 @@ void rank_shifts(std::vector<Shift>& shifts) {
 }
 
 const Shift* first_differing_shift(const Judgement& judgement) {
-const Shift* first = nullptr;
-for (const auto& shift : judgement.shifts) {
-// The classic rule has no p-values by feature.
-const bool differs = shift.differs || (!shift.adjusted_p && !shift.bound && std::abs(shift.shift_sigma) > 3);
-if (differs && (first == nullptr || (shift.time && (!first->time || shift.time < first->time)))) first = &shift;
-}
-return first;
+  const Shift* first = nullptr;
+  for (const auto& shift : judgement.shifts) {
+    // The classic rule has no p-values by feature.
+    const bool differs =
+        shift.differs || (!shift.adjusted_p && !shift.bound && std::abs(shift.shift_sigma) > 3);
+    if (differs && (first == nullptr || (shift.time && (!first->time || shift.time < first->time))))
+      first = &shift;
+  }
+  return first;
 }
 
 std::vector<const Shift*> worst_by_variable(const Judgement& judgement) {

@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "consistency/distance.hpp"
 #include "consistency/reference.hpp"
+#include "consistency/twin.hpp"
 #include "consistency/yardstick.hpp"
 #include "ensign/finding.hpp"
-#include "consistency/distance.hpp"
-#include "consistency/twin.hpp"
 
 // What a consistency test found, under any rule.
 namespace ensign {
@@ -27,10 +27,10 @@ enum class Alarm {
   components,
   dependent_feature,
   tolerance,
-distance,
-twin_bias,
-twin_distance,
-twin_wild
+  distance,
+  twin_bias,
+  twin_distance,
+  twin_wild
 };
 
 /// One feature of the candidate against the reference.
@@ -47,7 +47,7 @@ struct Shift {
   std::optional<double> adjusted_p;
   std::optional<double> bound;  // where a bound takes the place of statistics
   bool differs = false;         // beyond its bound, or beyond chance
-std::size_t column = 0;  // in the layout, under a statistical rule
+  std::size_t column = 0;       // in the layout, under a statistical rule
 };
 
 struct Component {
@@ -97,9 +97,9 @@ struct SubsetCount {
 
 /// What the PCA test found of runs that the twin test judged.
 struct SecondOpinion {
-Finding finding = Finding::inconsistent;
-std::vector<Alarm> alarms;
-std::size_t members = 0;
+  Finding finding = Finding::inconsistent;
+  std::vector<Alarm> alarms;
+  std::size_t members = 0;
 };
 
 /// All that a rule found of one candidate. Reports are made from this alone.
@@ -126,13 +126,13 @@ struct Judgement {
   std::vector<LeftOut> left_out;  // of the statistics
   std::optional<YardstickComparison> yardstick;
   std::optional<SubsetCount> subsets;
-std::optional<FarField> far_field;
-std::optional<FaultPlace> place;  // of a failure
-/// Where set, it alone decided, and the p-value, shifts and components are those of `pca`.
-std::optional<TwinResult> twin;
-std::optional<SecondOpinion> pca;
-bool seeds_pair = true;  // as far as is known
-bool could_use_trust = false;  // the build computes in fp32, and the reference trusts none
+  std::optional<FarField> far_field;
+  std::optional<FaultPlace> place;  // of a failure
+  /// Where set, it alone decided, and the p-value, shifts and components are those of `pca`.
+  std::optional<TwinResult> twin;
+  std::optional<SecondOpinion> pca;
+  bool seeds_pair = true;        // as far as is known
+  bool could_use_trust = false;  // the build computes in fp32, and the reference trusts none
   std::vector<std::string> notes;
 
   [[nodiscard]] bool passed() const { return finding != Finding::inconsistent; }

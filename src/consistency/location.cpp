@@ -46,26 +46,32 @@ DifferenceMap estimated_map(const DigestPlaces& places, const Digest& difference
   return map;
 }
 
-/// A field with thresholds, such as cloud, shows a fault only where one tips. If the other fields that fail at that time mostly peak far from each other, the
-/// fault has no one place on this axis.
-bool peaks_scatter(const Layout& layout, std::size_t worst, const std::function<Digest(std::size_t)>& difference_of, const std::vector<double>& excess, bool in_latitude) {
-constexpr std::size_t most_fields = 12;
-std::vector<std::size_t> failing;
-for (std::size_t slab = 0; slab < excess.size(); ++slab) {
-if (excess[slab] > 1 && layout.slabs[slab].time == layout.slabs[worst].time) failing.push_back(slab);
-}
-std::ranges::stable_sort(failing, std::greater(), [&](std::size_t slab) { return excess[slab]; });
-std::vector<double> peaks;
-for (const std::size_t slab : std::span(failing).first(std::min(most_fields, failing.size()))) {
-const DigestPlaces& all = layout.fields[layout.slabs[slab].field].places;
-const std::vector<double>& places = in_latitude ? all.latitudes : all.longitudes;
-const auto bins = bins_in_order(places);
-if (bins.size() < 2) continue;
-const Digest difference = difference_of(slab);
-peaks.push_back(places[std::ranges::max(bins, {}, [&](std::size_t bin) { return std::abs(difference[(in_latitude ? first_band : first_sector) + bin]); })]);
-}
-const auto is_near = [&](double peak) { return std::abs(std::remainder(peak - peaks.front(), 360.0)) <= (in_latitude ? 12 : 32); };
-return peaks.size() >= 4 && 2 * std::ranges::count_if(peaks, is_near) < std::ssize(peaks);
+/// A field with thresholds, such as cloud, shows a fault only where one tips. If the other fields that fail
+/// at that time mostly peak far from each other, the fault has no one place on this axis.
+bool peaks_scatter(const Layout& layout, std::size_t worst,
+                   const std::function<Digest(std::size_t)>& difference_of, const std::vector<double>& excess,
+                   bool in_latitude) {
+  constexpr std::size_t most_fields = 12;
+  std::vector<std::size_t> failing;
+  for (std::size_t slab = 0; slab < excess.size(); ++slab) {
+    if (excess[slab] > 1 && layout.slabs[slab].time == layout.slabs[worst].time) failing.push_back(slab);
+  }
+  std::ranges::stable_sort(failing, std::greater(), [&](std::size_t slab) { return excess[slab]; });
+  std::vector<double> peaks;
+  for (const std::size_t slab : std::span(failing).first(std::min(most_fields, failing.size()))) {
+    const DigestPlaces& all = layout.fields[layout.slabs[slab].field].places;
+    const std::vector<double>& places = in_latitude ? all.latitudes : all.longitudes;
+    const auto bins = bins_in_order(places);
+    if (bins.size() < 2) continue;
+    const Digest difference = difference_of(slab);
+    peaks.push_back(places[std::ranges::max(bins, {}, [&](std::size_t bin) {
+      return std::abs(difference[(in_latitude ? first_band : first_sector) + bin]);
+    })]);
+  }
+  const auto is_near = [&](double peak) {
+    return std::abs(std::remainder(peak - peaks.front(), 360.0)) <= (in_latitude ? 12 : 32);
+  };
+  return peaks.size() >= 4 && 2 * std::ranges::count_if(peaks, is_near) < std::ssize(peaks);
 }
 
 /// Whether most of the variable's slabs at that time are nearly as far off as this one.

@@ -11,7 +11,8 @@ namespace ensign {
 /// lacks any.
 Reference narrowed(Reference reference, const FeatureSetup& setup);
 
-/// A digest's global means, each at its variable's last time: the features that PyCECT has. Any other ensemble stays as it is.
+/// A digest's global means, each at its variable's last time: the features that PyCECT has. Any other
+/// ensemble stays as it is.
 Ensemble last_means(const Ensemble& ensemble);
 
 /// Keeps the features at the times that the words pick. Runs are still read at all the times of the fields

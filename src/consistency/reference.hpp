@@ -33,14 +33,14 @@ struct EnsembleRecipe {
 
 /// A build that was declared to differ from the members by rounding alone, and what its twins showed.
 struct Trust {
-enum class State {
-paired,
-identical,  // it allows nothing
-unpaired    // its runs are no nearer to their own members than to any other, so it is not used
-};
-std::string build;
-std::size_t runs = 0;
-State state = State::paired;
+  enum class State {
+    paired,
+    identical,  // it allows nothing
+    unpaired    // its runs are no nearer to their own members than to any other, so it is not used
+  };
+  std::string build;
+  std::size_t runs = 0;
+  State state = State::paired;
 };
 
 /// What a verdict speaks for, and what it does not.
@@ -60,7 +60,7 @@ class Candidate {
 
   [[nodiscard]] const std::vector<Run>& runs() const { return runs_; }
   [[nodiscard]] bool has_faults() const;
-/// Of the build's arithmetic; absent where it is that of the stored type.
+  /// Of the build's arithmetic; absent where it is that of the stored type.
   [[nodiscard]] std::optional<Precision> precision() const { return precision_; }
   [[nodiscard]] const Coverage& coverage() const { return coverage_; }
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
@@ -93,9 +93,9 @@ struct Reference {
   /// members, identical or spoiled ones, and a perturbation that had no effect.
   void close();
   /// How many members have a digest, and so can have a twin.
-[[nodiscard]] std::size_t digested() const;
+  [[nodiscard]] std::size_t digested() const;
 
-/// Adds a dated line to the history.
+  /// Adds a dated line to the history.
   void record(const std::string& event);
 
   std::string name;  // for messages
@@ -105,8 +105,9 @@ struct Reference {
   bool is_closed = false;
   std::optional<EnsembleRecipe> recipe;  // absent where it was made from existing output
   std::optional<ToleranceBaseline> tolerance;
-std::vector<Trust> trusts;
-std::vector<Reference> parents;  // the accepted runs of other builds, which have the first of the same seeds
+  std::vector<Trust> trusts;
+  std::vector<Reference>
+      parents;  // the accepted runs of other builds, which have the first of the same seeds
   std::map<std::string, std::string> provenance;
   std::vector<std::string> history;     // a dated line for each time that it was made, replaced or grown
   std::vector<std::size_t> grid_sizes;  // all that a PyCECT summary says of its grids

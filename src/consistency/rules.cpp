@@ -13,7 +13,7 @@ RespondingFeatures::RespondingFeatures(const Reference& reference, const std::ve
   for (const auto column : columns) {
     names.push_back(reference.members.layout.features[column].name);
     sigma_floor.push_back(spreads[column].sigma_floor);
-fields.push_back(reference.members.layout.features[column].field);
+    fields.push_back(reference.members.layout.features[column].field);
   }
 }
 
@@ -28,13 +28,13 @@ const std::vector<Rule>& rules() {
 
 std::vector<std::string> rule_names() {
   std::vector<std::string> names{std::string(automatic_rule), std::string(twin_rule)};
-for (const Rule& rule : rules()) names.emplace_back(rule.name);
-return names;
+  for (const Rule& rule : rules()) names.emplace_back(rule.name);
+  return names;
 }
 
 const Rule& rule_of(const RuleSetup& setup) {
   const std::string name = setup.rule == automatic_rule || setup.rule == twin_rule ? "exact" : setup.rule;
-const auto rule = std::ranges::find(rules(), name, [](const Rule& row) { return std::string(row.name); });
+  const auto rule = std::ranges::find(rules(), name, [](const Rule& row) { return std::string(row.name); });
   if (rule == rules().end())
     reject("rule", fmt::format("there is no rule '{}'", setup.rule), suggest(setup.rule, rule_names()));
   if (!(setup.alpha > 0 && setup.alpha < 1)) {

@@ -21,7 +21,7 @@ struct RespondingFeatures {
   std::vector<std::size_t> columns;  // in the reference's layout
   std::vector<std::string> names;
   std::vector<double> sigma_floor;
-std::vector<std::size_t> fields;
+  std::vector<std::size_t> fields;
   Matrix members;
 };
 
@@ -64,7 +64,8 @@ struct Rule {
   [[nodiscard]] bool is_unperturbed() const { return fit == nullptr; }
 };
 
-/// Two names that a set-up may have besides the table's. Both stand for the exact rule where runs are not twins.
+/// Two names that a set-up may have besides the table's. Both stand for the exact rule where runs are not
+/// twins.
 inline constexpr std::string_view automatic_rule = "auto";
 inline constexpr std::string_view twin_rule = "twin";
 

@@ -11,7 +11,8 @@ namespace ensign {
 
 inline constexpr std::size_t trusted_twins = 12;
 
-/// Widens each slab's TrustedDifference. Rejects too few twins, faulty ones, and a build that is too far off to trust.
+/// Widens each slab's TrustedDifference. Rejects too few twins, faulty ones, and a build that is too far off
+/// to trust.
 void add_trusted(Reference& reference, const std::string& build, const Candidate& twins);
 
 /// Whether the reference has digests, and a trusted build whose seeds pair.
@@ -22,4 +23,4 @@ std::vector<std::string> trust_notes(const Reference& reference);
 
 std::string trust_state_name(Trust::State state);
 
-}
+}  // namespace ensign

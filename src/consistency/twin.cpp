@@ -96,9 +96,9 @@ class SlabChecks {
   /// rounding of the stored digests.
   [[nodiscard]] double floor_of(std::size_t slab, double size) const {
     const std::size_t field = layout_.slabs[slab].field;
-    const double step =
-        std::max({storage_step(layout_.fields[field].resolution, size),
-                  storage_step(twins_.runs().front().resolutions[field], size), 128 * storage_step({}, size)});
+    const double step = std::max({storage_step(layout_.fields[field].resolution, size),
+                                  storage_step(twins_.runs().front().resolutions[field], size),
+                                  128 * storage_step({}, size)});
     return 8 * step + std::numeric_limits<float>::epsilon() * spreads_[slab].range +
            std::numeric_limits<float>::min();
   }

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <numbers>
 #include <map>
+#include <numbers>
 #include <set>
 
 #include "stats/distributions.hpp"
@@ -54,10 +54,11 @@ double own_tail_reach(std::vector<double> distances, double rate) {
   return distances.front() * std::pow(rate * real(distances.size()), -std::min(exponent, 0.5));
 }
 
-/// Of one sign, and varying by a good part of its size, as rain does. Such a feature is skewed, even if no member shows it yet.
+/// Of one sign, and varying by a good part of its size, as rain does. Such a feature is skewed, even if no
+/// member shows it yet.
 bool is_bounded_by_zero(const std::vector<double>& values, const Moments& moments) {
-const auto [low, high] = std::ranges::minmax(values);
-return (low >= 0 || high <= 0) && moments.deviation > 0.4 * std::abs(moments.mean());
+  const auto [low, high] = std::ranges::minmax(values);
+  return (low >= 0 || high <= 0) && moments.deviation > 0.4 * std::abs(moments.mean());
 }
 
 /// Where many members are each the outlier of some feature, the next run will be that of a feature that
@@ -82,7 +83,7 @@ double shared_tail_reach(std::vector<double> by_member, double threshold, double
 
 std::vector<double> wild_limits(const Matrix& reference, const std::vector<Moments>& moments,
                                 std::size_t runs, double rate, const std::vector<std::size_t>& fields) {
-const std::size_t members = reference.rows();
+  const std::size_t members = reference.rows();
   const double columns = real(reference.columns());
   const double run_rate = rate / real(runs);
   std::vector<double> limits(reference.columns(),
@@ -93,11 +94,11 @@ const std::size_t members = reference.rows();
   const double expected_once = 1 / (real(members) * columns);
   const double surely_heavy = normal_reach(members - 1, 0.05 * expected_once);
   std::vector<double> by_member(members);
-const auto field_of = [&](std::size_t column) { return fields.empty() ? 0 : fields[column]; };
-std::map<std::size_t, double> suspect;  // by field, how far a normal one's farthest member gets once in 100
-for (std::size_t column = 0; column < limits.size(); ++column) ++suspect[field_of(column)];
-for (auto& [field, value] : suspect) value = normal_reach(members - 1, 0.01 / (real(members) * value));
-std::set<std::size_t> heavy_fields;
+  const auto field_of = [&](std::size_t column) { return fields.empty() ? 0 : fields[column]; };
+  std::map<std::size_t, double> suspect;  // by field, how far a normal one's farthest member gets once in 100
+  for (std::size_t column = 0; column < limits.size(); ++column) ++suspect[field_of(column)];
+  for (auto& [field, value] : suspect) value = normal_reach(members - 1, 0.01 / (real(members) * value));
+  std::set<std::size_t> heavy_fields;
   for (std::size_t column = 0; column < limits.size(); ++column) {
     const std::vector<double> distances = member_distances(reference, column, moments[column]);
     const Outlier outlier = farthest_member(distances);
@@ -105,18 +106,20 @@ std::set<std::size_t> heavy_fields;
     if (outlier.alone || outlier.sigmas > surely_heavy) {
       limits[column] = std::max(limits[column], own_tail_reach(distances, run_rate));
     }
-const std::vector<double> values = reference.column(column);
-// An event that few members have, such as the first cloud on a level, says little about the size of the next.
-constexpr double rare_event_margin = 1000;
-if (2 * static_cast<std::size_t>(std::ranges::count(values, 0.0)) >= members)
-limits[column] = std::max(limits[column], rare_event_margin * std::ranges::max(distances));
-if (outlier.alone || outlier.sigmas > suspect[field_of(column)] || is_bounded_by_zero(values, moments[column]))
-heavy_fields.insert(field_of(column));
+    const std::vector<double> values = reference.column(column);
+    // An event that few members have, such as the first cloud on a level, says little about the size of the
+    // next.
+    constexpr double rare_event_margin = 1000;
+    if (2 * static_cast<std::size_t>(std::ranges::count(values, 0.0)) >= members)
+      limits[column] = std::max(limits[column], rare_event_margin * std::ranges::max(distances));
+    if (outlier.alone || outlier.sigmas > suspect[field_of(column)] ||
+        is_bounded_by_zero(values, moments[column]))
+      heavy_fields.insert(field_of(column));
   }
   const double shared = shared_tail_reach(by_member, normal_reach(members - 1, expected_once), run_rate);
   for (std::size_t column = 0; column < limits.size(); ++column) {
-if (heavy_fields.contains(field_of(column))) limits[column] = std::max(limits[column], shared);
-}
+    if (heavy_fields.contains(field_of(column))) limits[column] = std::max(limits[column], shared);
+  }
   return limits;
 }
 

@@ -14,8 +14,10 @@
 
 namespace ensign {
 
+/// The bits of an IEEE half-precision number.
 struct Half {
   std::uint16_t bits;
+  explicit operator double() const;
 };
 struct Bfloat16 {
   std::uint16_t bits;
@@ -48,6 +50,9 @@ ENSIGN_ON_BOTH inline double widened(Half value) {
   const std::uint32_t special = size >= (0x7c00U << 13U) ? 0x7f800000U : 0;
   return with_bits_of<float>(((value.bits & 0x8000U) << 16U) | size | special) * 0x1p112F;
 #endif
+}
+inline Half::operator double() const {
+  return widened(*this);
 }
 
 /// Calls `use` with the field's data as a pointer to its own type.

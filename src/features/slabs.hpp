@@ -8,7 +8,8 @@
 // Which times and levels of a run get a digest.
 namespace ensign {
 
-/// All of up to 8 output times. Of more: the first five, where twins are closest, two in between, and the last.
+/// All of up to 8 output times. Of more: the first five, where twins are closest, two in between, and the
+/// last.
 std::vector<std::size_t> spaced_steps(std::size_t count);
 
 struct FieldShape {

@@ -1,9 +1,9 @@
 #include "gate/accepted_reference.hpp"
 
 #include <algorithm>
+#include <set>
 #include <span>
 #include <utility>
-#include <set>
 
 #include "consistency/judge.hpp"
 #include "consistency/narrowing.hpp"

@@ -29,9 +29,15 @@ std::string what_was_scored(const Scores& scores) {
 }  // namespace
 
 Report scores_report(const Scores& scores, const std::vector<std::string>& inputs) {
-  return Report({.command = "score", .title = "Forecast scores", .judges = false, .verdict = Verdict::pass,
-                 .summary = what_was_scored(scores), .sections = describe_scores(scores), .inputs = inputs,
-                 .json = scores_json(scores), .csv = scores_csv(scores)});
+  return Report({.command = "score",
+                 .title = "Forecast scores",
+                 .judges = false,
+                 .verdict = Verdict::pass,
+                 .summary = what_was_scored(scores),
+                 .sections = describe_scores(scores),
+                 .inputs = inputs,
+                 .json = scores_json(scores),
+                 .csv = scores_csv(scores)});
 }
 
 }  // namespace ensign

@@ -1,10 +1,10 @@
+#include "ensign/scorer.hpp"
 #include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
-#include "ensign/scorer.hpp"
 
 #include "core/error.hpp"
 #include "io/open.hpp"

@@ -4,11 +4,11 @@
 #include <array>
 #include <span>
 
+#include <cstdlib>
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "run/paths.hpp"
 #include "system/files.hpp"
-#include <cstdlib>
 
 namespace ensign {
 namespace {
@@ -76,14 +76,14 @@ class RecipeWriter {
         where_(fmt::format("build '{}'", build.name)),
         placeholders_{batch.placeholders, member.start} {
     recipe_.command.directory = place.directory;
-const char* python = std::getenv("ENSIGN_PYTHON");  // set by the Python package's `ensign`
+    const char* python = std::getenv("ENSIGN_PYTHON");  // set by the Python package's `ensign`
     placeholders_.values.insert({{"seed", std::to_string(member.seed)},
                                  {"amplitude", format_real(member.amplitude)},
                                  {"member", std::to_string(member.number)},
                                  {"build", build.name},
                                  {"config_dir", setup.config_directory},
                                  {"dir", place.directory},
-{"python", python == nullptr ? "python3" : python},
+                                 {"python", python == nullptr ? "python3" : python},
                                  {"gpu", place.gpu}});
   }
 

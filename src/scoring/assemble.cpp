@@ -272,7 +272,8 @@ void finish_scores(const SetRecord& record, std::map<std::string, std::string> q
 Scores assemble_scores(const ScorePlan& plan, const TaskResults& results, std::size_t set,
                        bool allow_missing) {
   SetRecord record = plan.records[set];
-  Scores scores{.series = assemble_series(plan, results, set, allow_missing, record), .maps = results.maps[set]};
+  Scores scores{.series = assemble_series(plan, results, set, allow_missing, record),
+                .maps = results.maps[set]};
   check_regions(plan, scores.series);
   finish_scores(record, quantities_of(plan), scores);
   return scores;

@@ -1,5 +1,6 @@
 #include "scoring/held_fields.hpp"
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <cstddef>
 #include <memory>
@@ -7,7 +8,6 @@
 #include <set>
 #include <string>
 #include <vector>
-#include <fmt/core.h>
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "data/field_view.hpp"
@@ -64,7 +64,8 @@ Grid grid_from(const GridCoordinates& coordinates) {
            std::ranges::all_of(values, [&](double value) { return value >= least && value <= most; });
   };
   if (!within(latitudes, -90.001, 90.001) || !within(longitudes, -720, 720))
-    reject("Scorer", "the grid's latitudes or longitudes are missing or off the globe", "Give them in degrees");
+    reject("Scorer", "the grid's latitudes or longitudes are missing or off the globe",
+           "Give them in degrees");
   if (areas.empty() && is_axis(latitudes, false) && is_axis(longitudes, true))
     return rectilinear_grid(latitudes, longitudes);
   const std::size_t cells = latitudes.size();

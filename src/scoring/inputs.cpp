@@ -1,11 +1,11 @@
 #include "scoring/inputs.hpp"
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <filesystem>
 #include <memory>
 #include <string>
 #include <vector>
-#include <fmt/core.h>
 #include "core/error.hpp"
 #include "core/text.hpp"
 

@@ -61,7 +61,7 @@ class Planner {
     order_tasks();
     for (SetRecord& record : plan_.records) {
       for (const std::string& note : cache_.notes) add_once(record.notes, note);
-for (const std::string& note : shared_notes_) add_once(record.notes, note);
+      for (const std::string& note : shared_notes_) add_once(record.notes, note);
     }
     return std::move(plan_);
   }
@@ -113,7 +113,8 @@ for (const std::string& note : shared_notes_) add_once(record.notes, note);
     const ClimatologyTimes* climate_times = nullptr;
     if (climatology) {
       const NamedField& named = climatology->named;
-      climate_times = &cache_.climatology_times.try_emplace(named.variable, *named.dataset, *named.variable).first->second;
+      climate_times = &cache_.climatology_times.try_emplace(named.variable, *named.dataset, *named.variable)
+                           .first->second;
       plan_.climatology_kind = climate_times->kind();
       // The mean of one July and that of a year look alike.
       if (const auto date = climatology->named.variable->times[0].valid;
@@ -253,7 +254,7 @@ for (const std::string& note : shared_notes_) add_once(record.notes, note);
   // Files are read fastest in their own order. That is the forecast's, unless the truth is much larger.
   void order_tasks() {
     if (plan_.tasks.empty()) return;
-const ScoreTask& first = plan_.tasks.front();
+    const ScoreTask& first = plan_.tasks.front();
     const bool truth_leads = plan_.fields[first.field].truth.named.variable->grid->cells >
                              2 * first.forecast->named.variable->grid->cells * first.forecast->members.size();
     std::ranges::stable_sort(plan_.tasks, {}, [&](const ScoreTask& task) {
@@ -265,10 +266,10 @@ const ScoreTask& first = plan_.tasks.front();
   const ScoringInputs& inputs_;
   const ScoringSetup& setup_;
   PlanCache& cache_;
-std::vector<Region> regions_;
+  std::vector<Region> regions_;
   std::set<Duration> wanted_leads_;
   ScorePlan plan_;
-  
+
   std::map<const ForecastFiles*, std::set<Duration>> held_leads_;
   std::vector<std::string> shared_notes_;
   std::vector<std::string> without_climatology_;

@@ -2,18 +2,18 @@
 
 #include <cstddef>
 #include <deque>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
-#include <map>
 
 #include "ensign/scoring_setup.hpp"
+#include "scoring/climatology_times.hpp"
 #include "scoring/fields.hpp"
 #include "scoring/forecast_times.hpp"
 #include "scoring/scoring_grid.hpp"
 #include "scoring/sums.hpp"
-#include "scoring/climatology_times.hpp"
 
 // Everything that is decided before a field is read.
 namespace ensign {

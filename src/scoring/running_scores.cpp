@@ -1,5 +1,6 @@
 #include "scoring/running_scores.hpp"
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <cstddef>
 #include <memory>
@@ -9,7 +10,6 @@
 #include <tuple>
 #include <utility>
 #include <vector>
-#include <fmt/core.h>
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "scoring/campaign.hpp"
@@ -48,7 +48,8 @@ void RunningScores::add(const std::vector<ScorerField>& fields, const ForecastLa
   if (!(label.lead_hours >= 0 && label.lead_hours < 1e7))
     reject("lead hours", fmt::format("{:g} is not a lead time", label.lead_hours), "Give hours from 0 up");
   if (label.replicate) reject("replicate", "it cannot be stored yet", "Use a Scorer for each replicate");
-  const Forecast forecast{*start, Duration(std::llround(label.lead_hours * 3600)), label.replicate.value_or(0)};
+  const Forecast forecast{*start, Duration(std::llround(label.lead_hours * 3600)),
+                          label.replicate.value_or(0)};
   if (fields.empty()) reject(forecast.name(), "it has no field", "Give at least one");
   if (!label.member) {
     HeldFields own;
@@ -57,7 +58,8 @@ void RunningScores::add(const std::vector<ScorerField>& fields, const ForecastLa
   }
   if (!members_.empty() && !members_.contains(*label.member)) return;
   if (scored_early_.contains(forecast)) {
-    reject(forecast.name(), fmt::format("member {} comes after the others were scored to free memory", *label.member),
+    reject(forecast.name(),
+           fmt::format("member {} comes after the others were scored to free memory", *label.member),
            "Add a start's members together, or list them in the set-up's `members`");
   }
   HeldFields& held = waiting_[forecast];
@@ -136,8 +138,10 @@ void RunningScores::check_requests(const Totals& totals) const {
     const std::set<DateTime>& unmet = totals.record.missing_valid_times;
     reject("Scorer",
            fmt::format("nothing was scored{}{}", what,
-                       unmet.empty() ? "" : fmt::format(": the truth {} lacks {}, the first {}", inputs_.truth.name,
-                                                        counted(unmet.size(), "valid time"), format_time(*unmet.begin()))),
+                       unmet.empty()
+                           ? ""
+                           : fmt::format(": the truth {} lacks {}, the first {}", inputs_.truth.name,
+                                         counted(unmet.size(), "valid time"), format_time(*unmet.begin()))),
            "Add forecasts that the truth covers");
   };
   require("", [](const SeriesKey&) { return true; });
@@ -167,7 +171,8 @@ Scores RunningScores::scores(bool required) {
   const std::vector<Region> regions = parse_regions(setup_.regions);
   std::ranges::stable_sort(scores.series, {}, [&](const Series& series) {
     const SeriesKey& key = series.key;
-    return std::tuple(key.variable, key.level, key.lead, std::ranges::find(regions, key.region, &Region::name));
+    return std::tuple(key.variable, key.level, key.lead,
+                      std::ranges::find(regions, key.region, &Region::name));
   });
   finish_scores(totals.record, totals.quantities, scores);
   label_scores(inputs_, setup_, totals.climatology_kind, scores);

@@ -58,7 +58,8 @@ void check_mergeable(const Series& series, const Series& more, const std::string
                         : histogram_size(series) != histogram_size(more) ? "ensemble size"
                                                                          : nullptr;
   if (differs == nullptr) return;
-  reject(name, fmt::format("{} was scored with another {} than in the other sums", field_label(more), differs),
+  reject(name,
+         fmt::format("{} was scored with another {} than in the other sums", field_label(more), differs),
          "Score every part with the same settings");
 }
 

@@ -1,7 +1,7 @@
+#include "ensign/scorer.hpp"
 #include <optional>
 #include <string>
 #include <vector>
-#include "ensign/scorer.hpp"
 
 #include "jobs/field_file.hpp"
 
@@ -55,7 +55,8 @@ TEST_CASE_METHOD(InMemory, "scorers that share a campaign give the scores of its
   waits.save(*this / "sums.nc");
   const auto expected = run_json(*this, "score --forecast f.nc --truth t.nc --regions global,nh");
   CHECK(run_json(*this, "score --sums sums.nc")["scores"] == expected["scores"]);
-  CHECK(nlohmann::json::parse(waits.report().render(ensign::Format::json))["baselines"] == expected["baselines"]);
+  CHECK(nlohmann::json::parse(waits.report().render(ensign::Format::json))["baselines"] ==
+        expected["baselines"]);
 }
 
 TEST_CASE_METHOD(InMemory, "a scorer refuses what would spoil its sums") {

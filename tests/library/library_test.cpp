@@ -166,10 +166,10 @@ TEST_CASE(
     for (const std::string& symbol : ensign::split(ensign::trimmed(symbols), '\n')) {
       INFO(symbol);
       if (std::regex_match(symbol, std::regex(R"(ensign_\w+)"))) {
-CHECK_THAT(ensign::read_text(PROJECT_DIRECTORY "/include/ensign.h"), Says(" " + symbol + "("));
-continue;
-}
-std::smatch name;
+        CHECK_THAT(ensign::read_text(PROJECT_DIRECTORY "/include/ensign.h"), Says(" " + symbol + "("));
+        continue;
+      }
+      std::smatch name;
       REQUIRE(std::regex_search(symbol, name, std::regex(R"(^(?:[a-z ]+ for )?ensign::(\w+))")));
       CHECK(std::regex_search(headers,
                               std::regex("(class|struct|ENSIGN_API|Report|void) " + name.str(1) + "\\b")));

@@ -14,15 +14,7 @@ namespace ensign {
 
 static_assert(std::endian::native == std::endian::little);
 
-Half::operator double() const {
-  const int exponent = bits >> 10 & 31;
-  const int fraction = bits & 1023;
-  const double special = fraction == 0 ? std::numeric_limits<double>::infinity() : std::nan("");
-  const double size = exponent == 31  ? special
-                      : exponent == 0 ? std::ldexp(fraction, -24)
-                                      : std::ldexp(fraction + 1024, exponent - 25);
-  return bits >> 15 != 0 ? -size : size;
-}
+
 
 std::size_t element_bytes(Element type) {
   return with_element_type(type, [](auto value) { return sizeof value; });

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include "data/field_view.hpp"
 
 // What a container holds, before any convention gives it meaning: named arrays with attributes.
 namespace ensign {
@@ -36,11 +37,7 @@ enum class Element {
   other
 };
 
-/// The bits of an IEEE half-precision number.
-struct Half {
-  std::uint16_t bits = 0;
-  explicit operator double() const;
-};
+
 
 /// Calls `use` with a value of the C++ type of a numeric element.
 template <class Use>

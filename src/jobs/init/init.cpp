@@ -82,7 +82,8 @@ Report init(const InitOptions& options) {
   if (options.era5.empty() && !options.climatology.empty()) {
     reject("--climatology", "it has no use without a truth to score against", "Add --era5 PATH");
   }
-  const std::string text = template_text(options.template_name, {anchored(options.era5), anchored(options.climatology)});
+  const std::string text =
+      template_text(options.template_name, {anchored(options.era5), anchored(options.climatology)});
   const bool has_script = options.template_name == "python";
   if (has_script) {
     const fs::path script = file.parent_path() / "model.py";
@@ -94,9 +95,10 @@ Report init(const InitOptions& options) {
 
   Report::Content content{
       .command = "init", .title = "New config", .judges = false, .verdict = Verdict::pass};
-  content.summary = fmt::format("Wrote {}. {}: ensign verify {}", file.string(),
-                                options.template_name == "swm" || has_script ? "Next" : "Adapt it to your model, then run",
-                                shell_words({file}));
+  content.summary =
+      fmt::format("Wrote {}. {}: ensign verify {}", file.string(),
+                  options.template_name == "swm" || has_script ? "Next" : "Adapt it to your model, then run",
+                  shell_words({file}));
   content.json = {{"config", file.string()}, {"template", options.template_name}};
   return Report(std::move(content));
 }
