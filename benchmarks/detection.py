@@ -21,7 +21,7 @@ Result: TypeAlias = dict[str, Any]  # one of builds[] in the JSON of ensign veri
 
 PLASIM_BUGS = Path(__file__).resolve().parent.parent / "examples/plasim/bugs.csv"
 TOLERANCE_DEGREES = {"latitude": 7, "longitude": 16}
-HEMISPHERES = {"latitude": "NS", "longitude": "EW"}
+HEMISPHERES = {"latitude": ("N", "S"), "longitude": ("E", "W")}
 
 
 class BenchmarkError(Exception):

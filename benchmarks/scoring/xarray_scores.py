@@ -1,5 +1,4 @@
-
-#include "io/open.hpp"
+# include "io/open.hpp"
 """RMSE and ACC as one writes them with xarray: xarray_scores.py TRUTH CLIMATOLOGY FORECAST...
 
 Each core takes whole files, one for each start. Prints JSON: RMSE and ACC by lead time in hours.

@@ -92,7 +92,7 @@ def rounded_to_fp32(restart: bytes) -> bytes:
 
 
 class Workspace:
-    """The directory that PlaSim is built in. Each stage is redone only when what it depends on has changed."""
+    """The directory that PlaSim is built in. Each stage is redone only when its inputs have changed."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -142,7 +142,10 @@ class Workspace:
             insert_around_call(build / "plasim.f90", "hurricanestep", after="call finish_member_step")
             self.compile(build, flags, HOOKS)
 
-        tools = [subprocess.getoutput(command) for command in ("gfortran --version", "pkg-config --libs ensign-fortran")]
+        tools = [
+            subprocess.getoutput(command)
+            for command in ("gfortran --version", "pkg-config --libs ensign-fortran")
+        ]
         sources = our_files("plasim.mk", *(f"{hook}.f90" for hook in HOOKS))
         return self.stage(name, [flags, *tools, *sources], build / "plasim.x", make)
 

@@ -1,6 +1,6 @@
 """Trains a small network on the example model's output, and asks whether BF16 autocast changes it.
 
-Usage: python autocast.py [DIRECTORY]. It takes some seconds, on a GPU if there is one. docs/python.md explains it.
+Usage: python autocast.py [DIRECTORY]. It takes some seconds, on a GPU if there is one. See docs/python.md.
 """
 
 import copy
@@ -95,7 +95,7 @@ print("The bug is at", gate.builds["seam-bug"].location)
 for name in ("fp32", "bf16"):
     scorer = ensign.Scorer(truth, latitude=latitude, longitude=longitude)
     for first in range(TRAINING_STEPS, len(states) - 8, 8):
-        *_, state = forecast(network, states[first : first + 1], 8, name == "bf16")
+        state = list(forecast(network, states[first : first + 1], 8, name == "bf16"))[-1]
         start = START + timedelta(hours=first * STEP_HOURS)
         scorer.add(state, channels=CHANNELS, start=start, lead_hours=8 * STEP_HOURS)
     scorer.save(directory / f"{name}.nc")

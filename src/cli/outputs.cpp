@@ -73,8 +73,8 @@ Terminal standard_terminal() {
 
 void declare_outputs(Command& command) {
   for (const ReportOption& offer : report_options) {
-    const bool offered =
-        offer.format == Format::json || (offer.format == Format::csv ? command.has_csv : command.judges);
+    const bool offered = offer.format == Format::json || offer.format == Format::html ||
+                         (offer.format == Format::csv ? command.has_csv : command.judges);
     if (offered)
       command.option(fmt::format("{} FILE", offer.name), command.options<std::string>(), offer.help);
   }

@@ -16,7 +16,9 @@ void declare_perturb(Command& command) {
   command.option("-o,--output OUT", options.output, "The copy to write").required();
   command.option("--seed N", options.seed, "From 1 to 2147483647").required();
   command.option("--amplitude A", options.amplitude, "The perturbation's relative size").required();
-  command.option("--vars V,...", options.variables, "The variables to perturb").commas().required();
+  command.option("--variables,--vars V,...", options.variables, "The variables to perturb")
+      .commas()
+      .required();
   command.run = [&options] { return perturb(options); };
 }
 

@@ -78,7 +78,7 @@ TEST_CASE("a recorder takes columns as well as levels, and refuses what does not
   ensign::Recorder recorder("run", grid);
   CHECK_THROWS_WITH(recorder.add("t", {values.data(), 3}), Says("the grid has 2 cells"));
   recorder.add("t", {values.data(), 2}, 5);
-  CHECK_THROWS_WITH(recorder.add("t", {values.data(), 2}, 5), Says("after step 5"));
+  CHECK_THROWS_WITH(recorder.add("t", {values.data(), 2}, 5), Says("twice at step 5"));
   recorder.finish();
   CHECK_THROWS_WITH(recorder.add("t", {values.data(), 2}, 6), Says("it has finished"));
   CHECK_THROWS_WITH(ensign::Recorder("run", {{0, 91}, {0}}), Says("impossible"));

@@ -76,7 +76,9 @@ def test_the_jobs_pass_their_arguments_on():
     assert ensign.calibrate("-r.nc", draws=20).json["references"][0]["members"] == 15
     assert ensign.compare(runs[:14], runs[14:], variables="h").json["command"] == "compare"
     assert ensign.inspect(runs[0]).json["command"] == "inspect"
-    assert ensign.perturb_file(runs[0], "p.nc", variables="h", seed=1, amplitude=0.1) and Path("p.nc").exists()
+    assert (
+        ensign.perturb_file(runs[0], "p.nc", variables="h", seed=1, amplitude=0.1) and Path("p.nc").exists()
+    )
     assert ensign.climatology(runs[0], "c.nc") and Path("c.nc").exists()
     assert ensign.score(runs[1], runs[0], variables="h").scores[0].rmse > 0
     with pytest.raises(ensign.Error, match="absent.nc"):
@@ -90,7 +92,9 @@ def test_ctrl_c_stops_a_job_and_its_members():
         "[reference]\namplitude = 1e-4\n[builds.slow]\noutput = 'out.nc'\njobs = 1\n"
         "command = ['sh', '-c', 'echo $$ >$0/p; mv $0/p $0/pid; exec sleep 300', '{config_dir}', '{seed}']\n"
     )
-    script = "import signal, ensign; signal.signal(signal.SIGINT, signal.default_int_handler); ensign.verify()"
+    script = (
+        "import signal, ensign; signal.signal(signal.SIGINT, signal.default_int_handler); ensign.verify()"
+    )
     job = subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE, text=True)
     while not Path("pid").exists() and job.poll() is None:
         time.sleep(0.05)
@@ -102,8 +106,8 @@ def test_ctrl_c_stops_a_job_and_its_members():
 
 def test_the_pytorch_example_runs():
     # Debian's torch is a tenth the size of PyPI's, and serves the system's interpreter.
-    for python in (sys.executable, os.path.realpath(sys.executable)):
-        if subprocess.run([python, "-c", "import torch, scipy"], capture_output=True).returncode == 0:
+    for python in filter(os.path.exists, (sys.executable, "/usr/bin/python3")):
+        if subprocess.run([python, "-c", "import ensign, torch, scipy"], capture_output=True).returncode == 0:
             script = PROJECT / "examples/pytorch/autocast.py"
             ran = subprocess.run([python, "-B", script], capture_output=True, text=True)
             assert ran.returncode == 0, ran.stdout + ran.stderr

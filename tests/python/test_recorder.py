@@ -10,7 +10,9 @@ FIELD = np.random.default_rng(1).integers(-100, 100, (3, LAT.size, LON.size)).as
 
 
 def recorded(*arguments, grid=None, **options):
-    with ensign.Recorder("run.digest", **({"latitude": LAT, "longitude": LON} if grid is None else grid)) as run:
+    with ensign.Recorder(
+        "run.digest", **({"latitude": LAT, "longitude": LON} if grid is None else grid)
+    ) as run:
         run.add(*arguments, **options)
     return Path("run.digest").read_bytes()
 
@@ -58,11 +60,20 @@ def converter(library, device):
     if library == "jax":
         if device == "gpu" and module.default_backend() != "gpu":
             pytest.skip("needs a GPU")
-        return lambda values, kind: module.device_put(module.numpy.asarray(values, kind), module.devices(device)[0])
+        return lambda values, kind: module.device_put(
+            module.numpy.asarray(values, kind), module.devices(device)[0]
+        )
     return module.asarray
 
 
-LIBRARIES = [("numpy", "cpu"), ("torch", "cpu"), ("jax", "cpu"), ("torch", "gpu"), ("jax", "gpu"), ("cupy", "gpu")]
+LIBRARIES = [
+    ("numpy", "cpu"),
+    ("torch", "cpu"),
+    ("jax", "cpu"),
+    ("torch", "gpu"),
+    ("jax", "gpu"),
+    ("cupy", "gpu"),
+]
 
 
 @pytest.mark.parametrize(("library", "device"), LIBRARIES)
@@ -73,7 +84,9 @@ def test_each_library_gives_numpys_checksums(library, device, kind):
         pytest.skip("has no BF16")
 
     def model(as_array):
-        return lambda seed, amplitude: {"t": as_array(np.random.default_rng(seed).permuted(FIELD, axis=2))}
+        return lambda seed, amplitude: {
+            "t": as_array(np.random.default_rng(seed).integers(-99, 99, FIELD.shape) * 1.0)
+        }
 
     other = model(lambda values: convert(values, kind))
     result = ensign.gate(model(np.asarray), {"other": other}, members=12, latitude=LAT, longitude=LON)

@@ -20,7 +20,16 @@ from ._jobs import (
     verify,
 )
 from ._recorder import Recorder, perturb
-from ._results import BisectResult, BuildResult, Location, Result, Score, ScoreResult, TestResult, VerifyResult
+from ._results import (
+    BisectResult,
+    BuildResult,
+    Location,
+    Result,
+    Score,
+    ScoreResult,
+    TestResult,
+    VerifyResult,
+)
 from ._scorer import Scorer
 
 __all__ = [

@@ -47,7 +47,9 @@ class Grid:
 
     def __init__(self, latitude: Array, longitude: Array, area: Array = None) -> None:
         if latitude is None or longitude is None:
-            raise _core.Error("the grid is unknown. Give latitude and longitude, or xarray objects that have them.")
+            raise _core.Error(
+                "the grid is unknown. Give latitude and longitude, or xarray objects that have them."
+            )
         self.latitude, self.longitude = on_host(latitude), on_host(longitude)
         self.area = np.empty(0) if area is None else on_host(area)
         self.is_regular = self.latitude.ndim == self.longitude.ndim == 1 and (
@@ -70,7 +72,9 @@ class Grid:
         return Grid(latitude, longitude)
 
     def coordinates(self) -> _core.Coordinates:
-        return _core.Coordinates(*(part.ravel().tolist() for part in (self.latitude, self.longitude, self.area)))
+        return _core.Coordinates(
+            *(part.ravel().tolist() for part in (self.latitude, self.longitude, self.area))
+        )
 
     def aligned(self, name: str, labelled: Array) -> Array:
         """With the grid's dimensions last. Its coordinates, if it has any, must be the grid's."""
@@ -100,7 +104,12 @@ def exported(array: Array) -> tuple[object, int]:
     plain = np.asarray(array)
     if plain.dtype.kind not in "fiub" and plain.dtype.name != "bfloat16":
         raise TypeError(f"it holds {plain.dtype}")
-    if np.ma.is_masked(array) or plain.dtype.kind != "f" or not plain.dtype.isnative or not plain.flags.aligned:
+    if (
+        np.ma.is_masked(array)
+        or plain.dtype.kind != "f"
+        or not plain.dtype.isnative
+        or not plain.flags.aligned
+    ):
         is_short = plain.dtype.name in ("float32", "bfloat16")
         plain = np.ma.filled(np.ma.asarray(array).astype(np.float32 if is_short else np.float64), np.nan)
     return plain, 0
@@ -128,7 +137,9 @@ def variable_of(name: str, array: Array, grid: Grid) -> Variable:
         array = grid.aligned(name, array)
         others = [dimension for dimension in array.dims[: -len(grid.shape)] if array.sizes[dimension] > 1]
         if len(others) > 1 or any(array[dimension].dtype.kind in "mMO" for dimension in others):
-            raise _core.Error(f"{name}: it has the dimensions {array.dims}. Give one time of one run in each call.")
+            raise _core.Error(
+                f"{name}: it has the dimensions {array.dims}. Give one time of one run in each call."
+            )
         level = array.coords.get(others[0]) if others else coordinate(array, ("air_pressure", "level"))
         if level is not None:
             levels = (on_host(level).ravel() / (100 if level.attrs.get("units") == "Pa" else 1)).tolist()
@@ -136,7 +147,7 @@ def variable_of(name: str, array: Array, grid: Grid) -> Variable:
     shape = tuple(array.shape if hasattr(array, "shape") else np.shape(array))
     if shape[-len(grid.shape) :] != grid.shape:
         raise _core.Error(
-            f"{name}: its shape is {shape}, and the grid's is {grid.shape}. Put any levels first, then the grid."
+            f"{name}: its shape is {shape}, and the grid's is {grid.shape}. Put any levels first."
         )
     return Variable(name, field_of(name, array, len(grid.shape)), levels, units)
 
@@ -152,11 +163,17 @@ def named_arrays(fields: Array, channels: Sequence[str] | None) -> Iterator[tupl
         while len(fields) == 1 and len(channels) > 1:  # a batch of one
             fields = fields[0]
         if len(fields) != len(channels):
-            raise _core.Error(f"the array has {len(fields)} channels, and {len(channels)} are named. Name each.")
+            raise _core.Error(
+                f"the array has {len(fields)} channels, and {len(channels)} are named. Name each."
+            )
         yield from ((name, fields[index]) for index, name in enumerate(channels))
-    elif library_of(fields) == "xarray" and (axis := next((n for n in CHANNEL_NAMES if n in fields.dims), None)):
+    elif library_of(fields) == "xarray" and (
+        axis := next((n for n in CHANNEL_NAMES if n in fields.dims), None)
+    ):
         yield from ((str(name), fields.isel({axis: index})) for index, name in enumerate(fields[axis].values))
     elif library_of(fields) == "xarray" and fields.name is not None:
         yield str(fields.name), fields
     else:
-        raise _core.Error("the fields have no names. Give a dict of arrays, an xarray object, or channels=[...].")
+        raise _core.Error(
+            "the fields have no names. Give a dict of arrays, an xarray object, or channels=[...]."
+        )

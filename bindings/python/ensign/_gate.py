@@ -31,7 +31,11 @@ class Build:
 
 def table(name: str, keys: Mapping[str, object]) -> str:
     """JSON writes these values as TOML does."""
-    given = (f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in keys.items() if value is not None)
+    given = (
+        f"{key} = {json.dumps(value, ensure_ascii=False)}\n"
+        for key, value in keys.items()
+        if value is not None
+    )
     return f"[{name}]\n" + "".join(given)
 
 
@@ -53,8 +57,8 @@ def gate(
     """Does what `ensign verify` does, for models that run in this process.
 
     A model is a function of a seed and an amplitude. It returns a dict of fields, or yields one at each step.
-    The reference model is the build "reference". With a `file`, its accepted runs are kept there, and later calls
-    judge it against them too. Further keyword arguments are the keys of a config's [test].
+    The reference model is the build "reference". With a `file`, its accepted runs are kept there, and later
+    calls judge it against them too. Further keyword arguments are the keys of a config's [test].
     """
     if "reference" in builds:
         raise _core.Error('a build is named "reference", as the reference model is. Give it another name.')
@@ -65,7 +69,9 @@ def gate(
     def run(name: str, seed: int, amplitude: float) -> _core.RecordedRun:
         recording = Recording(f"{name} with seed {seed}", grid)
         output = known[name].model(seed, amplitude)
-        is_one_step = isinstance(output, Mapping) or library_of(output) == "xarray" or hasattr(output, "shape")
+        is_one_step = (
+            isinstance(output, Mapping) or library_of(output) == "xarray" or hasattr(output, "shape")
+        )
         for step, fields in enumerate([output] if is_one_step else output, 1):
             for variable, array in named_arrays(fields, None):
                 recording.add(variable, array, step)
@@ -73,11 +79,19 @@ def gate(
 
     with TemporaryDirectory(prefix="ensign-") as scratch:
         ensemble = {"build": "reference", "members": members, "amplitude": amplitude, "seed": seed}
-        kept = {"trusted": [trusted] if isinstance(trusted, str) else trusted, "file": file and os.path.abspath(file)}
+        kept = {
+            "trusted": [trusted] if isinstance(trusted, str) else trusted,
+            "file": file and os.path.abspath(file),
+        }
         text = table("reference", ensemble | kept) + table("test", test)
         for name, build in known.items():
             # The config asks for a command, which the function replaces.
-            keys = {**vars(build), "model": None, "command": ["python", "{seed}", "{amplitude}"], "output": "none"}
+            keys = {
+                **vars(build),
+                "model": None,
+                "command": ["python", "{seed}", "{amplitude}"],
+                "output": "none",
+            }
             text += table(f"builds.{json.dumps(name, ensure_ascii=False)}", keys)
         config = Path(scratch, "gate.toml")
         config.write_text(text, "utf-8")

@@ -1,4 +1,4 @@
-"""Each command as a function. Keyword arguments are its flags: `pcs=4` is `--pcs 4`, and `twins=True` is `--twins`.
+"""Each command as a function. Keyword arguments are its flags: `pcs=4` is `--pcs 4`, `twins=True` `--twins`.
 
 A job runs the package's own `ensign` program, so other threads go on, and Ctrl-C stops it as in a terminal.
 """
@@ -98,7 +98,9 @@ def verify(config: File = "ensign.toml", *, frozen: bool = False, **options: Opt
     return run_job(VerifyResult, "verify", config, frozen=frozen, **options)
 
 
-def bisect(config: File = "ensign.toml", *, build: str, good: str, bad: str, **options: Option) -> BisectResult:
+def bisect(
+    config: File = "ensign.toml", *, build: str, good: str, bad: str, **options: Option
+) -> BisectResult:
     """Finds the first commit at which a build fails."""
     return run_job(BisectResult, "bisect", config, build=build, good=good, bad=bad, **options)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 PACKAGE = Path(__file__).parent
 
 if (PACKAGE / "eccodes").is_dir():
-    # A name of our own, since the usual one would also turn any other ecCodes in this process to these tables.
+    # A name of our own, since the usual one would turn any other ecCodes in this process to these tables.
     os.environ["ENSIGN_ECCODES_DEFINITIONS"] = str(PACKAGE / "eccodes")
 
 

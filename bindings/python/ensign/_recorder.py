@@ -40,19 +40,26 @@ class Recording:
 
     def finish(self) -> _core.RecordedRun:
         if self._core is None:
-            raise _core.Error(f"{self._name}: no field was added to it. Add the model's fields before the end.")
+            raise _core.Error(
+                f"{self._name}: no field was added to it. Add the model's fields before the end."
+            )
         return self._core.finish()
 
 
 class Recorder:
     """Sums a run's fields where they lie, and writes one small file that ensign takes as a run.
 
-    `latitude` and `longitude` are a regular grid's axes, or hold one pair for each cell, in degrees. Without them
-    the first xarray object gives the grid. The file appears at the close, and only if no exception ends the `with`.
+    `latitude` and `longitude` are a regular grid's axes, or hold one pair for each cell, in degrees.
+    Without them the first xarray object gives the grid. The file appears at the close, and only if no
+    exception ends the `with`.
     """
 
     def __init__(
-        self, path: str | os.PathLike[str], latitude: Array = None, longitude: Array = None, area: Array = None
+        self,
+        path: str | os.PathLike[str],
+        latitude: Array = None,
+        longitude: Array = None,
+        area: Array = None,
     ) -> None:
         self._path = os.path.abspath(path)
         _core.prepare_file(self._path)
@@ -75,7 +82,7 @@ class Recorder:
     ) -> None:
         """Adds a field, with its levels first and then the grid's shape. NaN marks a masked cell.
 
-        In place of a name and a field, give a dict of fields, an xarray object, or an array and its `channels`.
+        In place of a name and a field, give a dict, an xarray object, or an array and its `channels`.
         """
         recording = self._open()
         for own_name, array in [(name, field)] if isinstance(name, str) else named_arrays(name, channels):
@@ -99,7 +106,7 @@ class Recorder:
 def perturb(field: Array, seed: int, amplitude: float, name: str = "state") -> Array:
     """Returns a copy with each value multiplied by 1 + amplitude * u, on the same device.
 
-    The number u lies in [-1, 1), and follows from the seed, the name and the value's place in the array alone.
+    The number u lies in [-1, 1), and follows from the seed, the name and the value's place in the array.
     """
     library = library_of(field)
     if library == "xarray":

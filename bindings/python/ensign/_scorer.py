@@ -59,7 +59,9 @@ class Scorer:
 
     def _started(self) -> _core.Scorer:
         if self._core is None:
-            raise _core.Error("the scorer has no grid yet. Give latitude and longitude, or add a forecast first.")
+            raise _core.Error(
+                "the scorer has no grid yet. Give latitude and longitude, or add a forecast first."
+            )
         return self._core
 
     def add(
@@ -75,7 +77,7 @@ class Scorer:
     ) -> None:
         """Adds one lead time of one forecast, in the truth's units.
 
-        `fields` is a dict of arrays, an xarray object, or an array whose first dimension holds the `channels`,
+        `fields` is a dict of arrays, an xarray object, or an array whose first axis holds the `channels`,
         such as ["z500", "t850"]. `levels` are the pressures, in hPa, of the fields that have levels.
         """
         given = []

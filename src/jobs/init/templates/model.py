@@ -1,7 +1,7 @@
 """A stand-in for your model, with the two ways to gate it. It needs NumPy and ensign's Python package.
 
-    python model.py   gates it in this one process, and writes no output files
-    ensign verify     gates it as ensign.toml says, with a process for each run
+python model.py   gates it in this one process, and writes no output files
+ensign verify     gates it as ensign.toml says, with a process for each run
 """
 
 import argparse
@@ -9,9 +9,8 @@ import sys
 from collections.abc import Iterator
 from functools import partial
 
-import numpy as np
-
 import ensign
+import numpy as np
 
 LATITUDE, LONGITUDE = np.arange(-87.5, 90, 5), np.arange(0.0, 360, 5)
 
