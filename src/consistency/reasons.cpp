@@ -158,7 +158,7 @@ const Shift* far_in_one_run(const Judgement& judgement) {
 std::string location_text(const Location& location) {
   std::string text = location.variable;
   if (location.time) text += " at " + *location.time;
-  if (location.level) text += ", on level " + format_number(*location.level, 6);
+  if (location.level) text += ", on level " + format_plain(*location.level);
   std::vector<std::string> position;
   if (const auto north = location.latitude)
     position.push_back(fmt::format("{:.1f}{}", std::abs(*north), *north < 0 ? 'S' : 'N'));

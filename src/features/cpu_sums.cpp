@@ -6,11 +6,16 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <type_traits>
 #include <utility>
 #include <vector>
 #include "compute/field_sums.hpp"
 #include "compute/instruction_set.hpp"
 #include "data/field_view.hpp"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
 
 namespace ensign {
 namespace {
@@ -37,6 +42,20 @@ struct Lanes {
     checksum[lane] += cell_checksum(bits, key);
   }
 
+  /// Neighbouring cells of one level.
+  template <class Element>
+  void add_cells(const Element* values, const std::uint64_t* keys, const double* weights) {
+    for (std::size_t lane = 0; lane < width; ++lane)
+      add(lane, widened(values[lane]), keys[lane], weights[lane]);
+  }
+
+  /// Levels of one cell.
+  void add_levels(const std::array<double, width>& values, std::uint64_t key, double weight) {
+    for (std::size_t lane = 0; lane < width; ++lane) add(lane, values[lane], key, weight);
+  }
+
+  [[nodiscard]] Lanes stored() const { return *this; }
+
   template <std::size_t other_width>
   void take(std::size_t lane, const Lanes<other_width>& other, std::size_t other_lane) {
     plain[lane] += other.plain[other_lane];
@@ -49,6 +68,77 @@ struct Lanes {
 };
 
 constexpr std::size_t vector_lanes = 4;
+
+#ifdef __x86_64__
+/// Lanes<4> in registers, with the same bits. Compilers find neither the widening load nor the checksum's
+/// 32-bit product by themselves, and are then three times slower.
+class Avx2Lanes {
+ public:
+  template <class Element>
+  [[gnu::target("avx2")]] void add_cells(const Element* values, const std::uint64_t* keys,
+                                         const double* weights) {
+    __m256d wide;
+    if constexpr (std::is_same_v<Element, float>) {
+      wide = _mm256_cvtps_pd(_mm_loadu_ps(values));
+    } else {
+      wide = _mm256_setr_pd(widened(values[0]), widened(values[1]), widened(values[2]), widened(values[3]));
+    }
+    add(wide, _mm256_loadu_si256(reinterpret_cast<const __m256i*>(keys)), _mm256_loadu_pd(weights));
+  }
+
+  [[gnu::target("avx2")]] void add_levels(const std::array<double, 4>& values, std::uint64_t key,
+                                          double weight) {
+    add(_mm256_setr_pd(values[0], values[1], values[2], values[3]),
+        _mm256_set1_epi64x(static_cast<std::int64_t>(key)), _mm256_set1_pd(weight));
+  }
+
+  [[nodiscard, gnu::target("avx2")]] Lanes<4> stored() const {
+    Lanes<4> lanes;
+    _mm256_storeu_pd(lanes.plain.data(), plain_);
+    _mm256_storeu_pd(lanes.signed_sum.data(), signed_sum_);
+    _mm256_storeu_pd(lanes.weighted.data(), weighted_);
+    _mm256_storeu_pd(lanes.magnitude.data(), magnitude_);
+    _mm256_storeu_pd(lanes.squares.data(), squares_);
+    _mm256_storeu_si256(reinterpret_cast<__m256i*>(lanes.checksum.data()), checksum_);
+    return lanes;
+  }
+
+ private:
+  [[gnu::target("avx2")]] void add(__m256d value, __m256i key, __m256d weight) {
+    const __m256d sign = _mm256_set1_pd(-0.0);
+    const __m256i bits = _mm256_castpd_si256(value);
+    const __m256i mixed = bits ^ key;
+    const __m256d product = weight * value;
+    plain_ += value;
+    signed_sum_ += _mm256_xor_pd(value, _mm256_and_pd(_mm256_castsi256_pd(key), sign));
+    weighted_ += product;
+    magnitude_ += _mm256_andnot_pd(sign, product);
+    squares_ += value * value;
+    checksum_ = _mm256_add_epi64(
+        checksum_, _mm256_add_epi64(_mm256_mul_epu32(mixed, _mm256_srli_epi64(mixed, 32)), bits));
+  }
+
+  __m256d plain_{}, signed_sum_{}, weighted_{}, magnitude_{}, squares_{};
+  __m256i checksum_{};
+};
+#endif
+
+/// Calls `fill` with empty lanes of the fastest kind, and returns their sums.
+template <std::size_t width, class Fill>
+Lanes<width> sum_in_lanes(const Fill& fill) {
+  const auto run = [&]<class Kind>(std::type_identity<Kind>) {
+    Kind lanes;
+    fill(lanes);
+    return lanes.stored();
+  };
+#ifdef __x86_64__
+  if constexpr (width == vector_lanes) {
+    if (instruction_set() != InstructionSet::portable)
+      return compiled_for_avx2([&] { return run(std::type_identity<Avx2Lanes>()); });
+  }
+#endif
+  return run(std::type_identity<Lanes<width>>());
+}
 
 /// The bands and the sectors of cells that have shares, each with one more that stands for the first.
 template <std::size_t width>
@@ -117,26 +207,24 @@ class FieldSummer {
       stretch_count += own.size();
     }
     const bool by_stretches = !plan_.have_shares && offsets_.size() >= 2 * vector_lanes * stretch_count;
-    for (std::size_t level = 0; level < field_.levels;) {
-      const bool has_levels = !by_stretches && level + vector_lanes <= field_.levels;
-      for (std::size_t at = 0; at < chunks.size(); ++at) {
-        if (by_stretches) {
-          sum_stretches(chunks[at], stretches[at], level);
-        } else if (has_levels) {
-          sum_columns<vector_lanes>(chunks[at], level);
-        } else {
-          sum_columns<1>(chunks[at], level);
-        }
+    if (by_stretches) {
+      for (std::size_t level = 0; level < field_.levels; ++level) {
+        for (std::size_t at = 0; at < chunks.size(); ++at) sum_stretches(chunks[at], stretches[at], level);
       }
-      level += has_levels ? vector_lanes : 1;
+      return;
+    }
+    for (const Chunk& chunk : chunks) {
+      std::size_t level = 0;
+      for (; level + vector_lanes <= field_.levels; level += vector_lanes)
+        sum_columns<vector_lanes>(chunk, level);
+      for (; level < field_.levels; ++level) sum_columns<1>(chunk, level);
     }
   }
 
   void sum_stretches(const Chunk& chunk, const std::vector<Stretch>& stretches, std::size_t level) {
     const Element* data = data_ + offset_in(field_, 0, level);
-    const Lanes<1> total = vectorised([&] {
-      Lanes<vector_lanes> lanes;
-      Lanes<1> rest;
+    Lanes<1> total;
+    const auto whole_vectors = sum_in_lanes<vector_lanes>([&](auto& lanes) {
       for (const auto [first, count, offset] : stretches) {
         const Element* values = data + offset;
         const std::uint64_t* keys = &plan_.keys[first];
@@ -146,15 +234,12 @@ class FieldSummer {
           // Each stretch is too short for the processor to foresee. The next level's lies at a known
           // distance.
           __builtin_prefetch(values + at + static_cast<std::ptrdiff_t>(field_.level_stride), 0, 2);
-#pragma omp simd
-          for (std::size_t lane = 0; lane < vector_lanes; ++lane)
-            lanes.add(lane, widened(values[at + lane]), keys[at + lane], weights[at + lane]);
+          lanes.add_cells(values + at, keys + at, weights + at);
         }
-        for (; at < count; ++at) rest.add(0, widened(values[at]), keys[at], weights[at]);
+        for (; at < count; ++at) total.add(0, widened(values[at]), keys[at], weights[at]);
       }
-      for (std::size_t lane = 0; lane < vector_lanes; ++lane) rest.take(0, lanes, lane);
-      return rest;
     });
+    for (std::size_t lane = 0; lane < vector_lanes; ++lane) total.take(0, whole_vectors, lane);
     std::isfinite(total.squares[0]) ? hand_on(chunk, level, total, 0) : sum_round_gaps(chunk, level);
   }
 
@@ -163,8 +248,7 @@ class FieldSummer {
     const Element* data = data_ + offset_in(field_, 0, level);
     const auto level_stride = static_cast<std::ptrdiff_t>(field_.level_stride);
     const auto sum = [&](const auto& also) {
-      return vectorised([&] {
-        Lanes<width> lanes;
+      return sum_in_lanes<width>([&](auto& lanes) {
         for (std::uint32_t cell = chunk.first; cell < chunk.first + chunk.count; ++cell) {
           const Element* column = data + offsets_[cell - first_cell_];
           const std::uint64_t key = plan_.keys[cell];
@@ -172,11 +256,9 @@ class FieldSummer {
           std::array<double, width> values{};
           for (std::size_t lane = 0; lane < width; ++lane)
             values[lane] = widened(column[static_cast<std::ptrdiff_t>(lane) * level_stride]);
-#pragma omp simd
-          for (std::size_t lane = 0; lane < width; ++lane) lanes.add(lane, values[lane], key, weight);
+          lanes.add_levels(values, key, weight);
           also(cell, values);
         }
-        return lanes;
       });
     };
     std::optional<SharedBins<width>> shared;
