@@ -41,6 +41,8 @@ struct Trust {
   std::string build;
   std::size_t runs = 0;
   State state = State::paired;
+  /// Its twins that are somewhere ten times as far off as any other, as when a threshold has flipped.
+  std::size_t strays = 0;
 };
 
 /// What a verdict speaks for, and what it does not.

@@ -56,6 +56,7 @@ std::vector<SlabSpread> slab_spreads(const Reference& reference) {
     spread.rare_reach = field_size[field] == 0 ? absurd_value
                         : has_rare_events      ? field_reach[field]
                                                : spread.reach;
+    spread.jump_reach = std::max(spread.rare_reach, std::min(field_reach[field], 10 * spread.reach));
   }
   return spreads;
 }

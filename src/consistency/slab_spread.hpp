@@ -19,6 +19,9 @@ struct SlabSpread {
   /// How far one gets now and then. Where events are rare on this level, the variable's other levels say how
   /// large they are.
   double rare_reach = 0;
+  /// How far one gets when a threshold flips that no member's did. The variable's other levels and times
+  /// show such jumps, but also a spread that has grown, so it is at most ten times `reach`.
+  double jump_reach = 0;
 };
 
 /// By slab.

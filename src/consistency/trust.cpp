@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstddef>
 #include <string>
+#include <utility>
 #include <vector>
 #include "consistency/slab_spread.hpp"
 #include "consistency/twin_differences.hpp"
@@ -48,6 +49,18 @@ void widen_by_twins(Layout& layout, const TwinDifferences& twins) {
         widen(trusted.relative_level_mean, bias / size);
     }
   }
+}
+
+std::size_t count_strays(const Layout& layout, const TwinDifferences& twins) {
+  std::vector<bool> strays(twins.count());
+  std::vector<double> distances(twins.count());
+  for (std::size_t slab = 0; slab < layout.slabs.size(); ++slab) {
+    std::ranges::transform(twins.of_slab(slab), distances.begin(), tile_distance);
+    const auto farthest = std::ranges::max_element(distances);
+    const double distance = std::exchange(*farthest, 0);
+    if (distance > trust_factor * std::ranges::max(distances)) strays[farthest - distances.begin()] = true;
+  }
+  return std::count(strays.begin(), strays.end(), true);
 }
 
 /// Rounding may shift a few fields a long way, at a threshold or where large terms cancel. A change of the
@@ -103,7 +116,8 @@ void add_trusted(Reference& reference, const std::string& build, const Candidate
                              : differences.are_paired()  ? paired
                                                          : unpaired;
   if (state == paired) widen_by_twins(reference.members.layout, differences);
-  reference.trusts.push_back({build, differences.count(), state});
+  reference.trusts.push_back(
+      {build, differences.count(), state, count_strays(reference.members.layout, differences)});
 }
 
 bool has_allowances(const Reference& reference) {
@@ -114,7 +128,7 @@ bool has_allowances(const Reference& reference) {
 
 std::vector<std::string> trust_notes(const Reference& reference) {
   std::vector<std::string> notes;
-  for (const auto& [build, runs, state] : reference.trusts) {
+  for (const auto& [build, runs, state, strays] : reference.trusts) {
     if (state == Trust::State::identical) {
       notes.push_back(
           fmt::format("The runs of {} are bit-identical to their parent's, so trusting it allows nothing. "

@@ -10,6 +10,7 @@
 namespace ensign {
 
 inline constexpr std::size_t trusted_twins = 12;
+inline constexpr double trust_factor = 10;
 
 /// Widens each slab's TrustedDifference. Rejects too few twins, faulty ones, and a build that is too far off
 /// to trust.

@@ -7,6 +7,7 @@
 #include <numbers>
 #include <numeric>
 #include <optional>
+#include <set>
 #include <vector>
 #include "consistency/slab_spread.hpp"
 #include "consistency/trust.hpp"
@@ -17,7 +18,6 @@
 namespace ensign {
 namespace {
 
-constexpr double trust_factor = 10;
 constexpr double wild_factor = 10;
 /// How many of the twins' standard deviations a mean may be off even with endless runs, since rounding noise
 /// is often skewed.
@@ -42,6 +42,7 @@ struct SlabFinding {
   double difference = 0;
   double limit = 0;
   std::size_t farthest_run = 0;
+  std::vector<std::size_t> strays;  // the twins beyond the limit
   std::optional<std::size_t>
       worst_level;  // where a level's mean is further off than the digest that it shares
 };
@@ -108,11 +109,14 @@ class SlabChecks {
     std::vector<double> distances(differences.size());
     std::ranges::transform(differences, distances.begin(), tile_distance);
     finding.farthest_run = std::ranges::max_element(distances) - distances.begin();
+    finding.limit = trust_factor * own.trusted.distance + floor_of(slab, own.rms);
+    for (std::size_t run = 0; run < distances.size() && !dithered_; ++run) {
+      if (distances[run] > finding.limit) finding.strays.push_back(run);
+    }
     std::ranges::sort(distances, std::greater());
     finding.difference = distances[distances.size() / 2];
-    finding.limit = trust_factor * own.trusted.distance + floor_of(slab, own.rms);
     double wild_limit =
-        std::max(finding.limit, wild_factor * std::numbers::sqrt2 * spreads_[slab].rare_reach);
+        std::max(finding.limit, wild_factor * std::numbers::sqrt2 * spreads_[slab].jump_reach);
     if (dithered_) {
       const Resolution& resolution = layout_.fields[own.field].resolution;
       wild_limit = wild_factor *
@@ -144,6 +148,16 @@ class SlabChecks {
   std::size_t telling_;
   double bias_limit_ = 0;
 };
+
+/// A race strikes each twin in another place, so that no one field is near its limit. A flipped threshold
+/// does so too, but about as often as in the trusted build.
+bool too_many_stray(const Reference& reference, const std::vector<SlabFinding>& findings, std::size_t runs) {
+  std::set<std::size_t> strays;
+  for (const SlabFinding& finding : findings) strays.insert(finding.strays.begin(), finding.strays.end());
+  double usual = 0;
+  for (const Trust& trust : reference.trusts) usual = std::max(usual, real(trust.strays) / real(trust.runs));
+  return real(strays.size()) / real(runs) > usual + 0.3 && strays.size() > 1;
+}
 
 void take_worst(TwinExcess& worst, const TwinExcess& other) {
   worst = {std::max(worst.bias, other.bias), std::max(worst.distance, other.distance),
@@ -219,7 +233,8 @@ TwinResult twin_test(const Reference& reference, const Candidate& twins, const T
     bias = std::min(bias, 1.0);
     distance = std::min(distance, 1.0);
   }
-  const bool is_near = result.runs < least_to_pass || std::ranges::any_of(findings, &SlabFinding::is_near);
+  const bool is_near = result.runs < least_to_pass || std::ranges::any_of(findings, &SlabFinding::is_near) ||
+                       too_many_stray(reference, findings, result.runs);
   const bool has_had_its_runs =
       options.is_last_look &&
       result.runs >= std::min(twin_looks[2], std::max(least_to_fail, reference.digested()));

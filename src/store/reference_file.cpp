@@ -127,6 +127,7 @@ void write_digests(const NetcdfGroup& group, const Reference& reference) {
   group.add_dimension("trusted", reference.trusts.size());
   write_array(group, "trusted_build", {"trusted"}, column_of(reference.trusts, &Trust::build));
   write_array(group, "trusted_runs", {"trusted"}, column_of(reference.trusts, &Trust::runs));
+  write_array(group, "trusted_strays", {"trusted"}, column_of(reference.trusts, &Trust::strays));
   write_array(group, "trusted_state", {"trusted"},
               column_of(reference.trusts, [](const Trust& trust) { return trust_state_name(trust.state); }));
 }
@@ -145,13 +146,14 @@ void read_digests(const NetcdfGroup& group, Reference& reference) {
   const std::size_t count = group.dimension("trusted").value_or(0);
   const auto builds = read_array<std::string>(group, "trusted_build", count, name);
   const auto runs = read_array<std::size_t>(group, "trusted_runs", count, name);
+  const auto strays = read_array<std::size_t>(group, "trusted_strays", count, name);
   const auto states = read_array<std::string>(group, "trusted_state", count, name);
   constexpr std::array known{Trust::State::paired, Trust::State::identical, Trust::State::unpaired};
   for (std::size_t index = 0; index < count; ++index) {
     const auto* const state = std::ranges::find(known, states[index], trust_state_name);
     if (state == known.end())
       reject_damaged_reference(name, fmt::format("'{}' has no meaning in it", states[index]));
-    reference.trusts.push_back({builds[index], runs[index], *state});
+    reference.trusts.push_back({builds[index], runs[index], *state, strays[index]});
   }
 }
 

@@ -115,6 +115,23 @@ TEST_CASE("one wild twin fails") {
   CHECK(trusting().test_twins(race.runs(3)).location.value().longitude.value() == Approx(90).margin(7.5));
 }
 
+TEST_CASE("one twin may flip a threshold that no member did, but jumps in most twins ask for more runs") {
+  // The members differ by 1e-2 at first, and by 1 in the second step, when many thresholds have flipped.
+  const auto model = [](double rounding, const std::string& build, unsigned jumping_twins, double jump) {
+    return TwinModel{rounding, build, [=](const Cell& cell, double value) {
+                       if (cell.step == 2) return value + 100 * (value - 280);
+                       const bool jumps = cell.seed <= jumping_twins && cell.level == cell.seed % 3 + 1;
+                       return jumps && cell.latitude == 3.75 && cell.longitude == 90 ? value + jump : value;
+                     }};
+  };
+  const auto reference = ReferenceEnsemble(model(0, "parent", 0, 0).runs(12))
+                             .with_trusted(model(1e-6, "trusted", 0, 0).runs(12));
+  // One cell of 1152 that is off by 20 is an RMS of 0.6, or 60 times the members' spread.
+  CHECK(reference.test_twins(model(1e-6, "port", 1, 20).runs(3)).verdict == Verdict::pass);
+  CHECK(reference.test_twins(model(1e-6, "port", 1, 200).runs(3)).verdict == Verdict::fail);
+  CHECK_THROWS_WITH(reference.test_twins(model(1e-6, "port", 3, 0.1).runs(3)), Says("undecided"));
+}
+
 TEST_CASE("seeds that do not pair are told, and the PCA test decides") {
   const auto reference = trusting();
   const auto says_so = [](const TestResult& result) {
