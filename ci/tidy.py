@@ -18,7 +18,7 @@ def tidy(entry: dict[str, str]) -> bool:
     if source.parent.name == "Unity":
         name = source.parent.parent.stem
         # The static analyzer looks into included source files only under this name.
-        source = source.with_name("UnifiedSource.cpp")
+        source = source.with_name("UnifiedSource" + (".c" if source.suffix == ".c" else ".cpp"))
         source.write_text(Path(entry["file"]).read_text())
     words = shlex.split(entry["command"])
     flags = [word for word in words[1 : words.index("-o")] if word != "-Werror"]

@@ -29,7 +29,7 @@ CellPlan plan_of(const EnsembleSizes& sizes, const CompareOptions& options) {
 }
 
 void order_runs(ComparedRuns runs, const CompareOptions& options, Comparison& comparison) {
-  auto& [reference, candidate, control] = runs;
+  auto [reference, candidate, control] = std::move(runs);
   if (options.test != "mann-whitney") {
     if (!control.empty())
       comparison.notes.emplace_back("--control belongs to the Mann-Whitney test, and had no effect.");

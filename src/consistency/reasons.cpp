@@ -171,9 +171,8 @@ std::string location_text(const Location& location) {
 }
 
 std::string coverage_text(const Coverage& coverage) {
-  const std::string covered =
-      fmt::format("The test covers {} at {}.", counted(coverage.variables, "variable"),
-                  counted(coverage.times, "output time"));
+  std::string covered = fmt::format("The test covers {} at {}.", counted(coverage.variables, "variable"),
+                                    counted(coverage.times, "output time"));
   if (coverage.lacking.empty()) return covered;
   return fmt::format("{} The reference lacks {}, which {} not tested.", covered, listed(coverage.lacking),
                      coverage.lacking.size() == 1 ? "is" : "are");

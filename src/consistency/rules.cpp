@@ -17,10 +17,6 @@ RespondingFeatures::RespondingFeatures(const Reference& reference, const std::ve
   }
 }
 
-Rule exact_rule();
-Rule classic_rule();
-Rule tolerance_rule();
-
 const std::vector<Rule>& rules() {
   static const std::vector<Rule> table{exact_rule(), classic_rule(), tolerance_rule()};
   return table;

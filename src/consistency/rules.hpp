@@ -83,4 +83,9 @@ void add_tolerance_member(ToleranceBaseline& baseline, const Reduction& member);
 /// Fits the classic rule, with PyCECT's defaults for its MPAS and CAM summaries where the set-up has none.
 ClassicFit fit_classic_rule(const Matrix& members, const Reference& reference, const RuleSetup& setup);
 
+/// The rows of the table of rules.
+Rule exact_rule();
+Rule classic_rule();
+Rule tolerance_rule();
+
 }  // namespace ensign

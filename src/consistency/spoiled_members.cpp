@@ -191,6 +191,7 @@ std::vector<std::string> bluntness_notes(const Ensemble& ensemble) {
                                format_number(inflation, 2), ensemble.runs[split.far.front()].name, more)};
   }
   std::vector<std::pair<double, std::string>> cases;
+  cases.reserve(by_feature.size());
   for (const auto& entry : by_feature) cases.push_back(entry.second);
   if (cases.empty()) return {};
   std::ranges::sort(cases, std::greater());

@@ -55,6 +55,7 @@ class SlabChecks {
         twins_(twins),
         differences_(differences),
         dithered_(options.dithered),
+        awaits_runs_(!options.is_last_look && differences.count() < twin_looks[2]),
         spreads_(slab_spreads(reference)),
         telling_(telling_count(differences.count())) {
     const double runs = real(differences.count());
@@ -89,6 +90,10 @@ class SlabChecks {
       if (excess > worst) finding.worst_level = feature.level;
       worst = std::max(worst, excess);
     }
+    // A threshold that flips in half the runs can flip in six of six, which then have a bias and no scatter.
+    // The trusted twins show such jumps, so more runs must tell.
+    if (awaits_runs_ && finding.difference <= own.trusted.distance)
+      finding.excess.bias = std::min(finding.excess.bias, 1.0);
     return finding;
   }
 
@@ -144,6 +149,7 @@ class SlabChecks {
   const Candidate& twins_;
   const TwinDifferences& differences_;
   bool dithered_;
+  bool awaits_runs_;
   std::vector<SlabSpread> spreads_;
   std::size_t telling_;
   double bias_limit_ = 0;

@@ -5,7 +5,6 @@
 #include <functional>
 #include <map>
 #include <numbers>
-#include <set>
 
 #include "stats/distributions.hpp"
 
@@ -79,6 +78,20 @@ double shared_tail_reach(std::vector<double> by_member, double threshold, double
   return threshold * std::pow(share / rate, exponent);
 }
 
+/// What a variable's members show of its tails, the worst last.
+enum class Tail { normal, doubtful, heavy, bounded_by_zero };
+
+/// Whether heavy tails are the ensemble's nature, so that the variables without an outlier were only lucky.
+/// A quarter then have one, and many of the rest come near. Tracers say nothing about the others.
+bool are_tails_common(const std::map<std::size_t, Tail>& tails) {
+  const auto count = [&](Tail tail) {
+    return std::ranges::count_if(tails, [&](const auto& entry) { return entry.second == tail; });
+  };
+  const auto doubtful = count(Tail::doubtful);
+  const auto tame = doubtful + count(Tail::normal);
+  return 3 * count(Tail::heavy) >= tame && doubtful >= 3 && 6 * doubtful >= tame;
+}
+
 }  // namespace
 
 std::vector<double> wild_limits(const Matrix& reference, const std::vector<Moments>& moments,
@@ -95,10 +108,17 @@ std::vector<double> wild_limits(const Matrix& reference, const std::vector<Momen
   const double surely_heavy = normal_reach(members - 1, 0.05 * expected_once);
   std::vector<double> by_member(members);
   const auto field_of = [&](std::size_t column) { return fields.empty() ? 0 : fields[column]; };
-  std::map<std::size_t, double> suspect;  // by field, how far a normal one's farthest member gets once in 100
-  for (std::size_t column = 0; column < limits.size(); ++column) ++suspect[field_of(column)];
-  for (auto& [field, value] : suspect) value = normal_reach(members - 1, 0.01 / (real(members) * value));
-  std::set<std::size_t> heavy_fields;
+  std::map<std::size_t, double> field_columns;
+  for (std::size_t column = 0; column < limits.size(); ++column) ++field_columns[field_of(column)];
+  // By a field's columns, how far a normal one's farthest member gets once in 10, and once in 100.
+  std::map<double, std::pair<double, double>> reaches;
+  for (const auto& [field, count] : field_columns) {
+    const auto reach = [&, values = real(members) * count](double chance) {
+      return normal_reach(members - 1, chance / values);
+    };
+    if (!reaches.contains(count)) reaches[count] = {reach(0.1), reach(0.01)};
+  }
+  std::map<std::size_t, Tail> tails;
   for (std::size_t column = 0; column < limits.size(); ++column) {
     const std::vector<double> distances = member_distances(reference, column, moments[column]);
     const Outlier outlier = farthest_member(distances);
@@ -112,13 +132,18 @@ std::vector<double> wild_limits(const Matrix& reference, const std::vector<Momen
     constexpr double rare_event_margin = 1000;
     if (2 * static_cast<std::size_t>(std::ranges::count(values, 0.0)) >= members)
       limits[column] = std::max(limits[column], rare_event_margin * std::ranges::max(distances));
-    if (outlier.alone || outlier.sigmas > suspect[field_of(column)] ||
-        is_bounded_by_zero(values, moments[column]))
-      heavy_fields.insert(field_of(column));
+    const auto [doubtful, heavy] = reaches[field_columns[field_of(column)]];
+    Tail& tail = tails[field_of(column)];
+    tail = std::max(tail, is_bounded_by_zero(values, moments[column]) ? Tail::bounded_by_zero
+                          : outlier.alone || outlier.sigmas > heavy   ? Tail::heavy
+                          : outlier.sigmas > doubtful                 ? Tail::doubtful
+                                                                      : Tail::normal);
   }
   const double shared = shared_tail_reach(by_member, normal_reach(members - 1, expected_once), run_rate);
+  const bool are_common = are_tails_common(tails);
   for (std::size_t column = 0; column < limits.size(); ++column) {
-    if (heavy_fields.contains(field_of(column))) limits[column] = std::max(limits[column], shared);
+    if (are_common || tails[field_of(column)] >= Tail::heavy)
+      limits[column] = std::max(limits[column], shared);
   }
   return limits;
 }

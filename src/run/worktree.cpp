@@ -25,7 +25,7 @@ Reply ask_git(const std::filesystem::path& directory, const std::vector<std::str
 
 std::string git_in(const std::filesystem::path& directory, const std::vector<std::string>& arguments) {
   const Reply reply = ask_git(directory, arguments);
-  const std::string text(trimmed(reply.text));
+  std::string text(trimmed(reply.text));
   if (!reply.succeeded)
     reject(directory.string(), fmt::format("`git {}` failed: {}", join(arguments, " "), text),
            "Check that git is installed, and that the config lies in a checkout that you can write to");

@@ -130,6 +130,20 @@ TEST_CASE("the guard widens for heavy tails, and for one such feature only there
   CHECK(std::ranges::min(limits()) > 30);
 }
 
+TEST_CASE("where most variables have heavy tails, those without an outlier get a wider guard too") {
+  Random random(9);
+  Matrix reference(60, 200);
+  for (double& value : std::span(reference.data(), 12000)) {  // Student's t with 3 degrees of freedom
+    value = random.normal();
+    double squares = 0;
+    for (int degree = 0; degree < 3; ++degree) squares += std::pow(random.normal(), 2);
+    value /= std::sqrt(squares);
+  }
+  std::vector<std::size_t> fields(200);
+  std::iota(fields.begin(), fields.end(), 0);
+  CHECK(std::ranges::min(wild_limits(reference, column_moments(reference), 3, 2.5e-4, fields)) > 30);
+}
+
 TEST_CASE("with enough runs the exact rule checks their spread") {
   Random random(8);
   const Matrix reference = normal_runs(random, 60, 20);

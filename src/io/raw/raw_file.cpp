@@ -14,8 +14,6 @@ namespace ensign {
 
 static_assert(std::endian::native == std::endian::little);
 
-
-
 std::size_t element_bytes(Element type) {
   return with_element_type(type, [](auto value) { return sizeof value; });
 }

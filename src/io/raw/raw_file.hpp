@@ -37,8 +37,6 @@ enum class Element {
   other
 };
 
-
-
 /// Calls `use` with a value of the C++ type of a numeric element.
 template <class Use>
 auto with_element_type(Element type, const Use& use) {
