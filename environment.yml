@@ -15,6 +15,7 @@ dependencies:
   - eccodes
   - eigen
   - fmt
+  - gshhg-gmt
   - hdf5
   - icu
   - libboost-devel

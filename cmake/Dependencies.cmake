@@ -39,7 +39,7 @@ if(ENSIGN_HAS_ECCODES)
   set(grib_library ${ECCODES_LIBRARY})
   set(unused_grib_sources without_eccodes.cpp)
 else()
-  set(unused_grib_sources grib_file.cpp message.cpp)
+  set(unused_grib_sources bufr.cpp grib_file.cpp message.cpp)
 endif()
 message(STATUS "GRIB through ecCodes: ${ENSIGN_HAS_ECCODES}")
 

@@ -31,6 +31,13 @@ file(CONFIGURE OUTPUT ${generated}/units/udunits_database.hpp @ONLY CONTENT [[#p
 inline constexpr char udunits_database[] = R"xml(<unit-system>@units@</unit-system>)xml";
 ]])
 
+find_file(ENSIGN_COASTLINES binned_GSHHS_l.nc PATH_SUFFIXES share/gmt-gshhg share/gshhg-gmt share/gmt/coast
+  DOC "GSHHG's coastlines at low resolution, for maps")
+message(STATUS "Coastlines: ${ENSIGN_COASTLINES}")
+if(ENSIGN_COASTLINES)
+  target_compile_definitions(ensign_io_layer PRIVATE ENSIGN_COASTLINES="${ENSIGN_COASTLINES}")
+endif()
+
 foreach(name report jobs units)
   target_include_directories(ensign_${name}_layer PRIVATE ${generated}/${name})
 endforeach()

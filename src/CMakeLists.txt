@@ -15,7 +15,7 @@ set(job_layers system units cells scoring speed io store run gate report pages j
 ensign_layer(system USES core LIBRARIES PkgConfig::xxhash ICU::uc)
 ensign_layer(units USES core LIBRARIES ${UDUNITS_LIBRARY})
 ensign_layer(cells USES consistency)
-ensign_layer(scoring USES data stats units)
+ensign_layer(scoring USES data stats units LIBRARIES Boost::headers)
 ensign_layer(speed USES stats system)
 ensign_layer(io USES data system units EXCLUDE ${unused_grib_sources}
   LIBRARIES PkgConfig::netcdf PkgConfig::hdf5 PkgConfig::curl PkgConfig::blosc PkgConfig::deflate PkgConfig::zstd

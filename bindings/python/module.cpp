@@ -146,6 +146,10 @@ void declare_scoring(nb::module_& module) {
       .def_rw("convention", &ScoringSetup::convention)
       .def_rw("regrid", &ScoringSetup::regrid)
       .def_rw("map", &ScoringSetup::map)
+      .def_rw("thresholds", &ScoringSetup::thresholds)
+      .def_rw("sampling", &ScoringSetup::sampling)
+      .def_rw("orography", &ScoringSetup::orography)
+      .def_rw("same_period", &ScoringSetup::same_period)
       .def_rw("allow_missing", &ScoringSetup::allow_missing);
   using NamedField = std::tuple<std::string, const ArrayField*, std::vector<double>, std::string>;
   nb::class_<Scorer>(module, "Scorer")

@@ -14,6 +14,9 @@ struct ScorecardOptions {
   /// Stored sums are cut to its variables, levels, lead times and regions, where it lists any.
   ScoringSetup setup{.regions = {}};
   SignOffRule rule;
+  std::vector<std::string> rerun;  // of the control, perturbed: its noise widens the headline's margins
+  std::string control_name;        // on the card; by default that of its files
+  std::string candidate_name;
 };
 
 /// Judges whether the candidate forecasts as well as the control, season by season.

@@ -33,6 +33,12 @@ struct ScoringSetup {
   bool allow_missing = false;   // score the rest of a forecast that has holes
   bool persistence = true;      // sum that baseline too
   std::string device = "auto";  // or "cpu" or "cuda", for ensemble scores
+
+  /// NAME=1,10: events at or above each value, in the truth's units. Rain has 0.2, 1, 5 and 10 mm by default.
+  std::vector<std::string> thresholds;
+  std::string sampling = "nearest";  // or "bilinear": how a grid is read at stations
+  std::string orography;             // the model's terrain, where its forecasts lack it
+  bool same_period = false;          // a field that states no period has that of its partner
 };
 
 /// When a candidate is as good as its control. docs/sign-off.md explains each setting.
@@ -40,10 +46,13 @@ struct SignOffRule {
   double rmse_margin = 0.01;  // relative
   double acc_margin = 0.01;
   /// METRIC:VARIABLE:LEVEL:LEAD_HOURS:REGION, each part a pattern; parts left off match anything.
-  /// By default RMSE and ACC of everything, over the globe.
+  /// By default RMSE, ACC and CRPS of everything, over the globe. Every other score is checked for harm.
   std::vector<std::string> headline;
   std::vector<std::string> periods;  // NAME=FROM/TO, both days included; by default the four seasons
   std::vector<std::string> required_periods;
+  /// PATTERN=MARGIN, with patterns as the headline's. Of those that fit a score the last holds.
+  std::vector<std::string> margins;
+  bool pooled = false;  // the headline is judged over all periods together, and each is checked for harm
 };
 
 }  // namespace ensign

@@ -5,8 +5,9 @@ namespace ensign::cli {
 void declare_scoring_options(Command& command, ScoringSetup& setup) {
   command.judges = true;
   command.has_csv = true;
-  command.option("--truth PATH", setup.truth,
-                 "The analyses to score against: files, directories, globs or URLs");
+  command.option(
+      "--truth PATH", setup.truth,
+      "Analyses, observations (CSV, BUFR, CF stations) or both: files, directories, globs or URLs");
   command.option("--climatology PATH", setup.climatology, "For ACC, activity and the climatology baseline");
   command
       .option("--vars,--variables NAME", setup.variables,
@@ -30,6 +31,15 @@ void declare_scoring_options(Command& command, ScoringSetup& setup) {
       .option("--map FORECAST=TRUTH", setup.map,
               "Pair variables by these names; TRUTH@LEVEL also sets the level")
       .commas();
+  command.option(
+      "--thresholds NAME=VALUES", setup.thresholds,
+      "Events at or above these values, in the truth's units, as in tp=1,10; rain has 0.2, 1, 5 and 10 mm");
+  command.option("--sampling NAME", setup.sampling, "How a grid is read at stations")
+      .choices({"nearest", "bilinear"});
+  command.option("--orography FILE", setup.orography,
+                 "The model's terrain, to move 2 m temperature to the stations' heights");
+  command.flag("--same-period", setup.same_period,
+               "Take a sum or mean that states no period to have that of its partner");
   command.option("--grid FILE", setup.grid_file, "Cell positions and areas for files that lack them");
   command.option("--start TIME", setup.start, "When the forecast started, if its files don't say");
   command.flag("--analyses", setup.analyses,

@@ -20,7 +20,7 @@ constexpr std::size_t least_runs_for_spread = 5;
 constexpr double guard_share = 0.05;
 
 /// One way for a subset to stand out, with its value for each subset.
-struct Statistic {
+struct RunStatistic {
   ExactCheck check;
   double weight;
   std::vector<double> values;
@@ -32,7 +32,7 @@ std::size_t subsets_wanted(double alpha) {
 }
 
 /// The statistics, the most needed first; the very first is the largest shift of a feature.
-std::vector<Statistic> statistics_of(const Matrix& features, const Subsets& subsets, double alpha) {
+std::vector<RunStatistic> statistics_of(const Matrix& features, const Subsets& subsets, double alpha) {
   const std::size_t pool = features.rows();
   // Ranks keep one heavy-tailed feature from hiding a shift in another, but each feature puts two subsets
   // at the very top, so they can only tell where subsets far outnumber features.
@@ -42,7 +42,7 @@ std::vector<Statistic> statistics_of(const Matrix& features, const Subsets& subs
   const double rank = real(components.squares.size());
   const Matrix damped = whitened(components, real(features.columns()) / rank);
 
-  std::vector<Statistic> statistics;
+  std::vector<RunStatistic> statistics;
   statistics.push_back({ExactCheck::feature, ranks_tell ? 0.5 : 1, largest_squared_sums(features, subsets)});
   statistics.push_back({ExactCheck::pattern, 1, total_squared_sums(damped, subsets)});
   if (ranks_tell) statistics.push_back({ExactCheck::feature, 0.5, largest_squared_sums(ranks, subsets)});
@@ -76,10 +76,10 @@ struct Combined {
 };
 
 /// Ranks the subsets by their sum of weight / rank: the smallest rank, without its ties.
-Combined combine(const std::vector<Statistic>& statistics, std::size_t subsets) {
+Combined combine(const std::vector<RunStatistic>& statistics, std::size_t subsets) {
   Combined combined;
   std::vector<double> evidence(subsets);
-  for (const Statistic& statistic : statistics) {
+  for (const RunStatistic& statistic : statistics) {
     const std::vector<std::size_t> ranks = Ranking(statistic.values).ranks();
     for (std::size_t subset = 0; subset < subsets; ++subset)
       evidence[subset] += statistic.weight / real(ranks[subset]);
@@ -90,7 +90,7 @@ Combined combine(const std::vector<Statistic>& statistics, std::size_t subsets) 
 }
 
 /// The checks behind a small p-value: the strongest, and each that would have failed by itself.
-std::vector<ExactCheck> checks_behind(const std::vector<Statistic>& statistics, const Combined& combined,
+std::vector<ExactCheck> checks_behind(const std::vector<RunStatistic>& statistics, const Combined& combined,
                                       std::size_t places, double spread_ratio) {
   std::vector<ExactCheck> fired;
   std::size_t strongest = 0;
@@ -112,12 +112,12 @@ std::vector<ExactCheck> checks_behind(const std::vector<Statistic>& statistics, 
 }
 
 /// Gives each statistic of a single feature its share of the places, and takes the more sensitive.
-double detectable_shift(const std::vector<Statistic>& statistics, std::size_t places, std::size_t members,
+double detectable_shift(const std::vector<RunStatistic>& statistics, std::size_t places, std::size_t members,
                         std::size_t runs) {
   double total_weight = 0;
-  for (const Statistic& statistic : statistics) total_weight += statistic.weight;
+  for (const RunStatistic& statistic : statistics) total_weight += statistic.weight;
   double least = HUGE_VAL;
-  for (const Statistic& statistic : statistics) {
+  for (const RunStatistic& statistic : statistics) {
     if (statistic.check != ExactCheck::feature) continue;
     const auto rank = static_cast<std::size_t>(real(places) * statistic.weight / total_weight);
     const double critical = value_at_rank(statistic.values, std::max<std::size_t>(rank, 1));
@@ -161,7 +161,7 @@ ExactResult exact_test(const Matrix& reference, const Matrix& candidate, const E
   const Pool pool = pool_of(reference, candidate);
   const Subsets subsets(members + runs, pool.candidate_rows, subsets_wanted(options.alpha), options.seed);
   const std::size_t places = tail_places(subsets, members, options.alpha);
-  std::vector<Statistic> statistics = statistics_of(pool.features.values, subsets, options.alpha);
+  std::vector<RunStatistic> statistics = statistics_of(pool.features.values, subsets, options.alpha);
   // With fewer places than statistics, even the first subset in one of them could pass.
   if (statistics.size() > places) statistics.resize(places);
   const Combined combined = combine(statistics, subsets.count());

@@ -26,6 +26,15 @@ const Variable* RunOutput::find(std::string_view variable) const {
   return found == dataset->incidentals.end() ? nullptr : &*found;
 }
 
+Statistic statistic_named(std::string_view name) {
+  if (name == "mean" || name == "avg") return Statistic::mean;
+  if (name == "sum" || name == "accum") return Statistic::sum;
+  if (name == "maximum" || name == "max") return Statistic::maximum;
+  if (name == "minimum" || name == "min") return Statistic::minimum;
+  // ECMWF's monthly means are avgua, avgad, avgid and the like.
+  return name.starts_with("avg") ? Statistic::monthly_mean : Statistic::unstated;
+}
+
 std::vector<RunOutput> runs_of(Dataset dataset) {
   const auto shared = std::make_shared<const Dataset>(std::move(dataset));
   const Variable* ensemble = nullptr;

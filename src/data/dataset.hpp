@@ -12,6 +12,7 @@
 #include "core/time.hpp"
 #include "data/grid.hpp"
 #include "data/time_steps.hpp"
+#include "ensign/error.hpp"
 
 namespace ensign {
 
@@ -43,6 +44,35 @@ enum class Role {
                // members
 };
 
+/// What a value is of the period that it stands for.
+enum class Statistic {
+  unstated,  // it is of an instant, or its file doesn't say
+  mean,
+  sum,
+  maximum,
+  minimum,
+  monthly_mean  // over the calendar month in which it is stamped
+};
+
+/// From a method of CF's `cell_methods`, or GRIB's step type.
+Statistic statistic_named(std::string_view name);
+
+/// The ends of a value's period, counted from its valid time.
+struct TimeBounds {
+  Duration begin{};
+  Duration end{};
+
+  friend bool operator==(const TimeBounds&, const TimeBounds&) = default;
+};
+
+/// Where the two components of a wind point.
+enum class WindAxes {
+  unstated,
+  earth,      // east and north
+  grid,       // along the rows, in the order of their cells, and to the left of that
+  other_grid  // along the axes of a grid whose cells come in another order
+};
+
 struct Variable {
   std::string name;
   std::string units;
@@ -67,6 +97,11 @@ struct Variable {
   bool reads_parts = false;  // whether a range of cells costs no more to read than its share
   /// Set only where the files lack some combinations of time, level and member. Those read as NaN.
   std::function<bool(const Slice&)> holds;
+
+  Statistic statistic = Statistic::unstated;
+  std::shared_ptr<const std::vector<TimeBounds>> bounds;  // one for each time; null where there are none
+  std::optional<double> height;                           // of a single field, in metres above the ground
+  WindAxes wind_axes = WindAxes::unstated;
 };
 
 /// Something in a file that is not a field.
@@ -84,9 +119,11 @@ struct Dataset {
   /// The scalars and the bookkeeping, which are tested and never scored. The second file's `n` is "n#2".
   std::vector<Variable> incidentals;
   std::vector<Omission> omitted;
-  std::vector<std::string> notes;  // guesses and caveats that a report should repeat
-  std::string format;              // "NetCDF-4", "GRIB", "Zarr v2"...
-  bool is_era5 = false;            // on the evidence of its metadata
+  std::vector<std::string> notes;          // guesses and caveats that a report should repeat
+  std::string format;                      // "NetCDF-4", "GRIB", "Zarr v2"...
+  bool is_era5 = false;                    // on the evidence of its metadata
+  std::vector<int> replicates;             // all that the files hold; the variables are those of one
+  std::vector<std::string> station_files;  // those that `OpenOptions::stations_apart` left out
 
   [[nodiscard]] const Variable* find(std::string_view variable) const;
 };
@@ -115,6 +152,17 @@ struct OpenOptions {
   bool infer_starts = false;
   /// Where one grid file serves several datasets: it need not fit one that has its own positions and weights.
   bool grid_file_is_shared = false;
+  /// Also reads what only scoring needs: time bounds, CF's stations, and `replicate` as no axis of levels.
+  bool for_scores = false;
+  std::optional<int> replicate;  // by default the first
+  /// Where there are both gridded fields and stations, the stations' files are only listed.
+  bool stations_apart = false;
+};
+
+/// Files hold the same field at the same time, as separate runs of one campaign do.
+class RepeatedTime : public Error {
+ public:
+  using Error::Error;
 };
 
 /// Opens paths as one dataset. Code that decides takes one of these, and so knows no file format.

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace ensign {
 namespace {
@@ -153,7 +154,18 @@ Grid reduced_grid(std::vector<double> row_latitudes, std::vector<std::size_t> ro
   return grid;
 }
 
+bool same_stations(const Grid& a, const Grid& b) {
+  if (!a.stations || !b.stations) return !a.stations && !b.stations;
+  const auto same = [](const std::vector<double>& x, const std::vector<double>& y) {
+    return std::ranges::equal(x, y,
+                              [](double p, double q) { return p == q || (std::isnan(p) && std::isnan(q)); });
+  };
+  return a.stations->ids == b.stations->ids && same(a.stations->elevations, b.stations->elevations) &&
+         same(a.cell_latitudes, b.cell_latitudes) && same(a.cell_longitudes, b.cell_longitudes);
+}
+
 std::string describe(const Grid& grid) {
+  if (grid.stations) return counted(grid.cells, "station");
   switch (grid.kind) {
     case GridKind::rectilinear: {
       const char* spacing = evenly_spaced(grid.row_latitudes)    ? "regular"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,12 @@ enum class GridKind {
   curvilinear,   // two dimensions, each cell with its own latitude and longitude
   unstructured,  // a list of cells
   none           // no horizontal dimension: one value
+};
+
+/// What is known of the points of a grid whose cells are weather stations.
+struct Stations {
+  std::vector<std::string> ids;    // empty where the file names none
+  std::vector<double> elevations;  // in metres; NaN where unknown
 };
 
 /// Where the values of a field lie. Cells are numbered row by row, with rows and columns in the
@@ -33,6 +40,8 @@ struct Grid {
   /// want of anything better.
   std::string weight_source;
 
+  std::optional<Stations> stations;
+
   [[nodiscard]] bool has_positions() const;
   [[nodiscard]] double latitude(std::size_t cell) const;
   [[nodiscard]] double longitude(std::size_t cell) const;
@@ -50,6 +59,9 @@ Grid reduced_grid(std::vector<double> row_latitudes, std::vector<std::size_t> ro
 std::vector<double> latitude_bands(const std::vector<double>& latitudes);
 /// The width of each column in degrees, with edges midway; 0 for one that repeats an earlier one.
 std::vector<double> longitude_widths(const std::vector<double>& longitudes);
+
+/// Whether both are the same stations in the same order, or neither is stations.
+bool same_stations(const Grid& a, const Grid& b);
 
 /// For people: "regular 144 x 73", "unstructured, 40962 cells".
 std::string describe(const Grid& grid);

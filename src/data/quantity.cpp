@@ -1,5 +1,7 @@
 #include "data/quantity.hpp"
 
+#include <fmt/core.h>
+#include <regex>
 #include "core/text.hpp"
 
 namespace ensign {
@@ -15,9 +17,11 @@ struct KnownQuantity {
 constexpr KnownQuantity known_quantities[] = {
     {"geopotential", "m2 s-2", "|z|gh|zg|z3|hgt|geopot|height|geopotential_height|", true},
     {"temperature", "K", "|t|ta|temp|tmp|air|air_temperature|", true},
-    {"u_component_of_wind", "m s-1", "|u|ua|uwnd|ugrd|uzonal|ureconstructzonal|eastward_wind|", true},
-    {"v_component_of_wind", "m s-1", "|v|va|vwnd|vgrd|umeridional|ureconstructmeridional|northward_wind|",
-     true},
+    {"u_component_of_wind", "m s-1",
+     "|u|ua|uwnd|ugrd|uzonal|ureconstructzonal|eastward_wind|x_wind|grid_eastward_wind|", true},
+    {"v_component_of_wind", "m s-1",
+     "|v|va|vwnd|vgrd|umeridional|ureconstructmeridional|northward_wind|y_wind|grid_northward_wind|", true},
+    {"wind_speed", "m s-1", "|ws|wspd|", true},
     {"specific_humidity", "kg kg-1", "|q|hus|shum|spfh|", true},
     {"relative_humidity", "%", "|r|rh|hur|rhum|relhum|", true},
     {"vertical_velocity", "Pa s-1", "|w|wap|omega|vvel|lagrangian_tendency_of_air_pressure|", true},
@@ -25,20 +29,26 @@ constexpr KnownQuantity known_quantities[] = {
      "|vo|vor|vort|relative_vorticity|atmosphere_relative_vorticity|atmosphere_upward_relative_vorticity|",
      true},
     {"divergence", "s-1", "|d|div|divergence_of_wind|", true},
-    {"2m_temperature", "K", "|t2m|2t|t2|tas|trefht|t_2m|tmp2m|temperature_2m|"},
+    {"2m_temperature", "K", "|t2m|2t|t2|tas|trefht|t_2m|tmp2m|temperature_2m|air_temperature_2m|"},
+    {"2m_relative_humidity", "%", "|r2|2r|rh2m|hurs|relhum_2m|"},
     {"2m_dewpoint_temperature", "K", "|d2m|2d|td_2m|tdps|"},
     {"10m_u_component_of_wind", "m s-1", "|u10|10u|u10m|uas|u_10m|ugrd10m|"},
     {"10m_v_component_of_wind", "m s-1", "|v10|10v|v10m|vas|v_10m|vgrd10m|"},
     {"100m_u_component_of_wind", "m s-1", "|u100|100u|u100m|"},
     {"100m_v_component_of_wind", "m s-1", "|v100|100v|v100m|"},
-    {"10m_wind_speed", "m s-1", "|si10|10si|ws10|sfcwind|sp_10m|"},
+    {"10m_wind_speed", "m s-1", "|si10|10si|ws10|ws10m|s10m|sfcwind|sp_10m|wind_speed_10m|"},
     {"mean_sea_level_pressure", "Pa",
      "|msl|mslp|psl|slp|pmsl|prmsl|pres_msl|air_pressure_at_mean_sea_level|air_pressure_at_sea_level|"},
     {"surface_pressure", "Pa", "|sp|ps|psfc|pres_sfc|surface_air_pressure|"},
-    {"geopotential_at_surface", "m2 s-2", "|phis|orog|z_surface|surface_geopotential|surface_altitude|"},
+    {"geopotential_at_surface", "m2 s-2",
+     "|phis|orog|hsurf|z_surface|surface_geopotential|surface_altitude|"},
     {"sea_surface_temperature", "K", "|sst|tos|"},
     {"skin_temperature", "K", "|skt|ts|tsk|skintemp|surface_temperature|"},
     {"total_precipitation", "m", "|tp|tot_prec|precipitation_amount|"},
+    // These may be rates, and have no usual units.
+    {"total_precipitation", "",
+     "|apcp|accpcp|precip|precipitation|rain|rainfall|pr|prect|prate|tprate|precipitation_flux|"
+     "lwe_precipitation_rate|lwe_thickness_of_precipitation_amount|precipitation_amount_acc|"},
     {"total_column_water_vapour", "kg m-2", "|tcwv|prw|tmq|tqv|pwat|atmosphere_mass_content_of_water_vapor|"},
     {"total_cloud_cover", "1", "|tcc|clt|cldtot|clct|cloud_area_fraction|"},
 };
@@ -51,6 +61,19 @@ const KnownQuantity* look_up(const std::string& spelling) {
     }
   }
   return nullptr;
+}
+
+// total_precipitation_6hr, tp24h, tp06
+std::optional<Quantity> with_period_in_name(const std::string& name) {
+  static const std::regex form("([a-z_]*[a-z])_?([0-9]{1,3})(h|hr)?");
+  std::smatch parts;
+  if (!std::regex_match(name, parts, form)) return {};
+  const KnownQuantity* known = look_up(parts[1]);
+  const double hours = std::stod(parts[2]);
+  if (known == nullptr || known->name != "total_precipitation" || hours == 0) return {};
+  // A bare number may only tell variables apart, as in tp_2.
+  if (!parts[3].matched && parts[2].length() != 2) return {};
+  return Quantity{std::string(known->name), {}, std::string(known->units), hours};
 }
 
 // z500, t_850, height_500hpa
@@ -67,12 +90,28 @@ std::optional<Quantity> with_level_in_name(std::string name) {
 
 }  // namespace
 
+std::string at_height(const std::string& quantity, double metres) {
+  if (quantity.empty() || is_near_ground(quantity) || !(metres >= 0 && metres <= 200)) return quantity;
+  if (metres == 0) return quantity == "geopotential" ? "geopotential_at_surface" : quantity;
+  const KnownQuantity* known = look_up(quantity);
+  if (known == nullptr || !known->has_levels) return quantity;
+  // The Met Office's screen is at 1.5 m.
+  return fmt::format("{:g}m_{}", metres == 1.5 ? 2 : metres, quantity);
+}
+
+bool is_near_ground(std::string_view quantity) {
+  return quantity.find_first_of("0123456789") == 0 || quantity == "geopotential_at_surface";
+}
+
 std::optional<Quantity> identify_quantity(std::string_view name, std::string_view standard_name) {
+  // The reader's own suffix, for a name that a GRIB file also uses on pressure levels.
+  name = name.substr(0, name.find("_heightAboveGround"));
   // CAM's U100 is at 100 hPa and ERA5's u100 at 100 m.
   const std::string spelling = name == "U100" || name == "V100" ? lowercase(name) + "hpa" : lowercase(name);
   const KnownQuantity* known = look_up(spelling);
   if (known == nullptr) {
     if (std::optional<Quantity> quantity = with_level_in_name(spelling)) return quantity;
+    if (std::optional<Quantity> quantity = with_period_in_name(spelling)) return quantity;
   }
   // A standard name overrules a short name that could mean anything, as `w` or `d` can.
   const bool has_standard_name = !standard_name.empty() && standard_name != "unknown";

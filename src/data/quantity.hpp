@@ -13,9 +13,15 @@ struct Quantity {
   std::string name;
   std::optional<double> level;  // in hPa, where the variable's name holds it, as Z500 does
   std::string usual_units;      // ERA5's, for files that give none
+  std::optional<double> hours;  // over which rain is summed, where the name holds it, as tp_6hr does
 };
 
 /// By the variable's name, and failing that its CF standard name. Absent for an unknown one.
 std::optional<Quantity> identify_quantity(std::string_view name, std::string_view standard_name = {});
+
+/// "temperature" at 2 m is "2m_temperature". Far from the ground the name stays as it is.
+std::string at_height(const std::string& quantity, double metres);
+/// Whether its name binds it to the ground or a height above it.
+bool is_near_ground(std::string_view quantity);
 
 }  // namespace ensign

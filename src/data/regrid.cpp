@@ -142,6 +142,15 @@ void Regridder::find_outside(const Grid& target, double least_share) {
   std::ranges::sort(outside_);
 }
 
+Regridder::Regridder(std::vector<Link> links, std::size_t points) : method_(Method::sample) {
+  std::vector<bool> linked(points);
+  for (const Link& link : links) linked[link.target] = true;
+  for (std::size_t point = 0; point < points; ++point) {
+    if (!linked[point]) outside_.push_back(point);
+  }
+  links_.push_back(std::move(links));
+}
+
 template <class T>
 void Regridder::apply(std::span<const T> source, std::span<double> target) const {
   ensure(method_ != Method::none, "a field on its own grid is used as it is");
@@ -155,6 +164,11 @@ void Regridder::apply(std::span<const T> source, std::span<double> target) const
     return;
   }
   std::ranges::fill(target, 0.0);
+  if (method_ == Method::sample) {
+    for (const Link& link : links_.front()) target[link.target] += link.weight * source[link.source];
+    for (const std::size_t point : outside_) target[point] = NAN;
+    return;
+  }
   std::vector<double> filled(target.size());
   for (const Band& band : bands_) {
     for (const Link& link : links_[band.links]) {

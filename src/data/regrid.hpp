@@ -20,9 +20,18 @@ class Regridder {
     none,          // the same grid
     reorder,       // the same cells, or some of them, in another order
     conservative,  // by the exact overlap of boxes
-    footprint      // each cell of a mesh is taken for a square of its area round its centre
+    footprint,     // each cell of a mesh is taken for a square of its area round its centre
+    sample         // values at points; one is missing if any cell that it draws on is
   };
 
+  struct Link {
+    std::uint32_t source;
+    std::uint32_t target;
+    double weight;
+  };
+
+  /// Samples at `points` points. The weights of a point's links add up to 1, and one with none is outside.
+  Regridder(std::vector<Link> links, std::size_t points);
   /// Unless the grids are the same, `target` is rectilinear or reduced and `source` has positions.
   Regridder(const Grid& source, const Grid& target);
 
@@ -35,11 +44,6 @@ class Regridder {
   void apply(std::span<const T> source, std::span<double> target) const;
 
  private:
-  struct Link {
-    std::uint32_t source;
-    std::uint32_t target;
-    double weight;
-  };
   /// A source row that overlaps a target row. Rectilinear grids need one list of links for all.
   struct Band {
     std::size_t source;

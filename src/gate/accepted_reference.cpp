@@ -207,6 +207,7 @@ AcceptedReference make_anew(BuildRunner& runner, const ReferenceRequest& request
   for (const std::string& name : config.parents()) require_runnable(config.build(name).run, "this parent");
   for (const std::string& name : config.reference.trusted)
     require_runnable(config.build(name).run, "this trusted build");
+  if (runner.can_score(reference_build(config).run)) runner.check_scoring();
   auto accepted = run_ensemble(runner, "reference", request.members.value_or(config.reference.members),
                                config.reference.amplitude);
   runner.follow(accepted.reference);
@@ -324,6 +325,7 @@ AcceptedReference obtain_reference(BuildRunner& runner, const ReferenceRequest& 
     reject(path.string(), "it holds no scores for the builds' forecasts to be held to",
            "Add them with `ensign reference`");
   }
+  if (lacks_scores) runner.check_scoring();
   if (lacks_members) grow(runner, accepted, request.members.value());
   if (lacks_scores) {
     require_accepted_model(runner, accepted.reference, "supply the baseline's scores");

@@ -15,8 +15,10 @@
 #include "features/recorded_run.hpp"
 #include "io/open.hpp"
 #include "scoring/campaign.hpp"
+#include "scoring/preflight.hpp"
 #include "scoring/rule.hpp"
 #include "store/pycect.hpp"
+#include "store/sums_file.hpp"
 #include "system/files.hpp"
 
 namespace ensign {
@@ -216,6 +218,17 @@ std::vector<FinishedRun> BuildRunner::run(const Build& build, const RunRequest& 
 
 bool BuildRunner::can_score(const Build& build) const {
   return config_.scoring && !build.forecast_command.empty();
+}
+
+void BuildRunner::check_scoring() {
+  if (std::exchange(is_scoring_checked_, true)) return;
+  const ScoringConfig& scoring = config_.scoring.value();
+  if (!scoring.truth_build) check_campaign(scoring.setup, scoring.rule, scoring.starts, open_dataset);
+  if (scoring.rerun.empty()) return;
+  rerun_ = read_sums(scoring.rerun);
+  if (!rerun_)
+    reject(scoring.rerun.string(), "it is not a file of sums",
+           "Make one of the rerun's forecasts with `ensign score --save-sums`");
 }
 
 Batch BuildRunner::forecasts() const {

@@ -67,6 +67,10 @@ class BuildRunner {
   std::vector<FinishedRun> run(const Build& build, const RunRequest& request);
 
   [[nodiscard]] bool can_score(const Build& build) const;
+  /// Rejects a [scoring] that its truth could not serve. Call it before anything is run; it checks only once.
+  void check_scoring();
+  /// The sums that [scoring] names as the rerun, once checked. Null where it names none.
+  [[nodiscard]] const Scores* rerun() const { return rerun_ ? &*rerun_ : nullptr; }
   /// Runs a forecast from each start. Also throws ForecastFault.
   Scores score(const Build& build);
 
@@ -89,6 +93,8 @@ class BuildRunner {
   InProcessModel model_;
   std::vector<Selection> selections_;
   std::optional<ScoringSetup> scoring_setup_;
+  bool is_scoring_checked_ = false;
+  std::optional<Scores> rerun_;
   std::vector<std::string> retries_;
   std::vector<std::string> resumed_;
 };

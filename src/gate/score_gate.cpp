@@ -9,10 +9,11 @@ namespace {
 /// Fewer starts never pass a scorecard, so they get the plain margins.
 constexpr std::size_t least_starts_for_scorecard = 10;
 
-bool wants_scorecard(const ScoringConfig& scoring) {
+bool wants_scorecard(const ScoringConfig& scoring, const BuildConfig& build) {
   if (scoring.gate != ScoringConfig::Gate::automatic) return scoring.gate == ScoringConfig::Gate::scorecard;
-  return scoring.starts.size() >= least_starts_for_scorecard || !scoring.rule.periods.empty() ||
-         !scoring.rule.required_periods.empty();
+  // The margins alone prove too little to be a build's only test.
+  return build.by_scores || !scoring.rerun.empty() || scoring.starts.size() >= least_starts_for_scorecard ||
+         !scoring.rule.periods.empty() || !scoring.rule.required_periods.empty();
 }
 
 std::string as_sentence(const std::string& text) {
@@ -21,7 +22,7 @@ std::string as_sentence(const std::string& text) {
 
 }  // namespace
 
-void gate_scores(BuildRunner& runner, const AcceptedReference& accepted, const Build& build,
+void gate_scores(BuildRunner& runner, const AcceptedReference& accepted, const BuildConfig& build,
                  BuildResult& result) {
   using enum BuildResult::State;
   const auto& scoring = runner.config().scoring.value();
@@ -30,17 +31,17 @@ void gate_scores(BuildRunner& runner, const AcceptedReference& accepted, const B
            "Give the reference build a forecast_command");
   }
   const auto& control = *accepted.scores;
-  const auto& scores = result.scores.emplace(runner.score(build));
+  const auto& scores = result.scores.emplace(runner.score(build.run));
   if (const auto difference = setup_difference(control, scores); !difference.empty()) {
     reject(
         accepted.reference.name, "its scores come from another set-up: " + difference,
         "Undo the change to [scoring], or score the baseline anew with `ensign reference --accept \"why\"`");
   }
-  if (!wants_scorecard(scoring)) {
+  if (!wants_scorecard(scoring, build)) {
     const auto gate = margin_gate(control, scores, scoring.rule);
     return result.conclude(gate.passed ? pass : fail, "scores beyond the margin", as_sentence(gate.reason));
   }
-  const auto& card = result.scorecard.emplace(judge_scorecard(control, scores, scoring.rule));
+  const auto& card = result.scorecard.emplace(judge_scorecard(control, scores, scoring.rule, runner.rerun()));
   if (card.outcome == Scorecard::Outcome::inconclusive) {
     return result.conclude(error, "scorecard inconclusive", as_sentence(card.reason));
   }

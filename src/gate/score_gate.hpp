@@ -8,7 +8,7 @@ namespace ensign {
 
 /// Runs a build's forecasts, and holds their scores to those stored with the reference.
 /// Throws RunFailure, ForecastFault and Error.
-void gate_scores(BuildRunner& runner, const AcceptedReference& accepted, const Build& build,
+void gate_scores(BuildRunner& runner, const AcceptedReference& accepted, const BuildConfig& build,
                  BuildResult& result);
 
 }  // namespace ensign

@@ -88,9 +88,13 @@ void judge_builds(BuildRunner& runner, Verification& verification) {
   for (auto& result : verification.builds) {
     if (!result.why.empty()) continue;
     const auto& build = config.build(result.name);
-    if (!attempt(result, [&] { gate.test(build, result); }) || build.canary || !config.scoring) continue;
+    if (!build.by_scores && !attempt(result, [&] { gate.test(build, result); })) continue;
+    if (build.canary || !config.scoring) continue;
+    if (build.by_scores)
+      verification.notes.push_back(
+          fmt::format("{} is judged by its scores alone, with no consistency test.", result.name));
     if (runner.can_score(build.run)) {
-      attempt(result, [&] { gate_scores(runner, verification.accepted, build.run, result); });
+      attempt(result, [&] { gate_scores(runner, verification.accepted, build, result); });
     } else {
       unscored.push_back(result.name);
     }
@@ -173,6 +177,16 @@ Verification verify_builds(BuildRunner& runner, const VerifyOptions& options) {
   if (require_counts != nullptr && config.reference.trusted.empty() && !options.frozen &&
       !std::filesystem::exists(config.reference.file)) {
     require_counts(config.reference.members, config.test.runs, config.test.rule);
+  }
+  for (const BuildResult& result : verification.builds) {
+    const BuildConfig& build = config.build(result.name);
+    if (build.by_scores && !runner.can_score(config.build(config.reference.build).run)) {
+      reject(config.file.string(),
+             fmt::format("{} is judged by its scores, and there are none to hold them to", result.name),
+             "Add [scoring], and give the reference build a forecast_command");
+    }
+    if (result.why.empty() && result.role == BuildRole::candidate && runner.can_score(build.run))
+      runner.check_scoring();
   }
   verification.accepted = obtain_reference(runner, {.frozen = options.frozen});
   note_reference(config, verification);

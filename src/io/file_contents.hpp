@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,8 @@ struct Piece {
   bool level_is_label = false;
 };
 
+class ReportStore;
+
 /// One file, understood but not yet joined to the others.
 struct FileContents {
   std::string name;
@@ -29,6 +32,9 @@ struct FileContents {
   std::optional<DateTime> epoch;                   // from which its times are counted
   bool is_era5 = false;
   std::string grid_id;  // ICON's uuidOfHGrid, as bare hexadecimal digits; empty if unknown
+  std::set<int> replicates;
+  /// In place of pieces, for a file of stations' reports: those of all files make the fields together.
+  std::function<void(ReportStore&)> add_reports;
 };
 
 constexpr const char* era5t_note =

@@ -8,6 +8,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "data/quantity.hpp"
 #include "units/units.hpp"
 
 namespace ensign {
@@ -63,6 +64,14 @@ void require_alike(const PieceInFile& first, const PieceInFile& other) {
   }
   const std::optional<Conversion> conversion = find_conversion(a.units, b.units);
   if (!conversion || !conversion->words.empty()) refuse("unit", b.units, a.units);
+  if (a.wind_axes != b.wind_axes && std::max(a.wind_axes, b.wind_axes) >= WindAxes::grid &&
+      a.grid->kind == GridKind::curvilinear &&
+      identify_quantity(a.name, a.standard_name).value_or(Quantity{}).name.ends_with("component_of_wind")) {
+    const auto in_words = [](WindAxes axes) {
+      return axes >= WindAxes::grid ? "the grid's" : "east and north";
+    };
+    refuse("pair of axes", in_words(b.wind_axes), in_words(a.wind_axes));
+  }
   const auto modern = [](Calendar calendar) {
     return calendar == Calendar::standard ? Calendar::proleptic_gregorian : calendar;
   };
@@ -113,6 +122,7 @@ class Joined {
     for (const Piece& piece : pieces_) {
       joined.storage = std::max(joined.storage, piece.variable.storage);
       joined.quantum = std::max(joined.quantum, piece.variable.quantum);
+      joined.statistic = std::max(joined.statistic, piece.variable.statistic);
       joined.reads_parts = joined.reads_parts && piece.variable.reads_parts;
       if (!piece.variable.read_floats) joined.read_floats = nullptr;
       if (joined.grid->weight_source.empty() ||
@@ -120,6 +130,7 @@ class Joined {
         joined.grid = piece.variable.grid;
     }
     joined.times = std::move(steps);
+    joined.bounds = joined_bounds();
     joined.levels.values = levels_;
     joined.members = members_;
     return joined;
@@ -149,6 +160,18 @@ class Joined {
 
   [[nodiscard]] const TimeStep& step_of(const Holder& holder) const {
     return pieces_[holder.piece].variable.times[holder.time];
+  }
+
+  // A piece without bounds gets a period of no length, which nothing is scored for.
+  [[nodiscard]] std::shared_ptr<const std::vector<TimeBounds>> joined_bounds() const {
+    if (std::ranges::none_of(pieces_, [](const Piece& piece) { return piece.variable.bounds != nullptr; }))
+      return nullptr;
+    const auto bounds = std::make_shared<std::vector<TimeBounds>>();
+    for (const std::vector<Holder>& at_time : by_time_) {
+      const auto& own = pieces_[at_time.front().piece].variable.bounds;
+      bounds->push_back(own ? own->at(at_time.front().time) : TimeBounds());
+    }
+    return bounds;
   }
 
   [[nodiscard]] std::vector<Holder> holders_in_order() const {
@@ -195,7 +218,7 @@ class Joined {
              fmt::format("{} {}, with no time to tell them apart", again.variable.name, elsewhere),
              "Give one of the files, or add a time coordinate to each");
     }
-    reject(
+    throw RepeatedTime(
         again.file,
         fmt::format("it has a duplicate time: {} at {} {}", again.variable.name, describe(step), elsewhere),
         "Leave one of them out. A directory is one run: give separate runs as DIR/*.nc. Forecasts need "

@@ -14,27 +14,39 @@
 #include "io/netcdf/containers.hpp"
 #include "io/paths.hpp"
 #include "io/sniff.hpp"
+#include "io/stations/station_files.hpp"
+#include "io/stations/station_table.hpp"
 #include "io/zarr/http_store.hpp"
 #include "io/zarr/zarr_file.hpp"
 
 namespace ensign {
 namespace {
 
-FileContents open_url(const std::string& url) {
+FileContents open_url(const std::string& url, const OpenOptions& options) {
   const std::shared_ptr<ZarrStore> store = http_store(url, HttpSettings::from_environment());
-  FileContents contents = interpret(open_zarr(store));
+  FileContents contents = interpret(open_zarr(store), options);
   if (store->is_offline())
     contents.notes.push_back(store->name() + " could not be reached, so the copy in the cache was read");
   return contents;
 }
 
-FileContents open_contents(const std::string& path) {
-  if (is_url(path)) return open_url(path);
-  if (is_zarr_directory(path)) return interpret(open_zarr(directory_store(path)));
+FileContents open_contents(const std::string& path, const OpenOptions& options) {
+  if (is_url(path)) return open_url(path, options);
+  if (is_zarr_directory(path)) return interpret(open_zarr(directory_store(path)), options);
   const auto file = std::make_shared<const InputFile>(path);
+  if (!container_of(*file) && is_station_table(path)) {
+    const auto read = [path, replicate = options.replicate](ReportStore& store) {
+      read_station_table(path, replicate, store);
+    };
+    return {.name = file->name(), .format = "CSV", .add_reports = read};
+  }
   const Container container = require_container(*file);
   if (container == Container::grib) return open_grib(file);
-  return interpret(container == Container::netcdf4 ? open_netcdf4(file) : open_classic_netcdf(file));
+  if (container == Container::bufr)
+    return {.name = file->name(), .format = "BUFR", .add_reports = [file](ReportStore& store) {
+              read_bufr(*file, store);
+            }};
+  return interpret(container == Container::netcdf4 ? open_netcdf4(file) : open_classic_netcdf(file), options);
 }
 
 // Keeps the first of each key.
@@ -48,7 +60,8 @@ void describe_files(const std::vector<FileContents>& files, Dataset& dataset) {
   std::vector<std::string> formats;
   dataset.is_era5 = true;
   for (const FileContents& file : files) {
-    if (file.pieces.empty() && files.size() > 1) dataset.notes.push_back(file.name + " holds no field");
+    if (file.pieces.empty() && !file.add_reports && file.replicates.empty() && files.size() > 1)
+      dataset.notes.push_back(file.name + " holds no field");
     dataset.files.push_back(file.name);
     dataset.is_era5 = dataset.is_era5 && file.is_era5;
     dataset.areas.insert(dataset.areas.end(), file.areas.begin(), file.areas.end());
@@ -86,15 +99,28 @@ Dataset open_dataset(const std::vector<std::string>& paths, const OpenOptions& o
   if (paths.empty()) reject("input", "no file was given", "Name a file, a directory, a glob or a URL");
   const std::vector<std::string> expanded = data_paths(paths);
   std::vector<FileContents> files(expanded.size());
-  parallel_for(files.size(), [&](std::size_t index) { files[index] = open_contents(expanded[index]); });
+  parallel_for(files.size(),
+               [&](std::size_t index) { files[index] = open_contents(expanded[index], options); });
+  const std::vector<std::string> station_files = options.stations_apart ? take_station_files(files) : Names();
+  gather_reports(files);
+  std::set<int> replicates;
+  for (const FileContents& file : files) replicates.insert(file.replicates.begin(), file.replicates.end());
+  if (!replicates.empty() && !options.replicate) {
+    OpenOptions first = options;
+    first.replicate = *replicates.begin();
+    return open_dataset(paths, first);
+  }
   if (options.infer_starts) infer_forecast_starts(files);
 
   Dataset dataset{.name = is_url(paths.front()) ? files.front().name : paths.front()};
   if (paths.size() > 1) dataset.name += fmt::format(" and {} more", paths.size() - 1);
+  if (!station_files.empty()) dataset.name = files.front().name + (files.size() > 1 ? " and more" : "");
+  dataset.station_files = station_files;
+  dataset.replicates.assign(replicates.begin(), replicates.end());
   describe_files(files, dataset);
   std::optional<FileContents> grid_file;
   if (!options.grid_file.empty()) {
-    grid_file = open_contents(options.grid_file.string());
+    grid_file = open_contents(options.grid_file.string(), {});
     for (const FileContents& file : files) check_grid_identity(*grid_file, file);
   }
   join_files(std::move(files), dataset);

@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "io/cf/catalogue.hpp"
 #include "io/sniff.hpp"
+#include "io/stations/station_table.hpp"
 #include "io/zarr/store.hpp"
 
 namespace ensign {
@@ -37,11 +38,18 @@ bool is_data_file(const std::filesystem::path& path) {
   if (is_one_of(ending, ".nc .nc3 .nc4 .cdf .netcdf .grib .grib1 .grib2 .grb .grb1 .grb2")) return true;
   std::error_code ignored;
   return !is_one_of(ending, ".part .tmp .bak .log .txt .idx") && is_regular_file(path, ignored) &&
-         container_of(InputFile(path)).has_value();
+         container_of(InputFile(path)).value_or(Container::bufr) != Container::bufr;
+}
+
+bool holds_reports(const std::filesystem::path& path) {
+  const std::string ending = lowercase(path.extension().string());
+  std::error_code ignored;
+  if (is_one_of(ending, ".part .tmp .bak .log .idx") || !is_regular_file(path, ignored)) return false;
+  return ending == ".bufr" || container_of(InputFile(path)) == Container::bufr || is_station_table(path);
 }
 
 // Subdirectories count only where a directory has no data of its own, as with one for each year.
-std::vector<std::string> data_in_directory(const std::filesystem::path& directory, int depth) {
+std::vector<std::string> data_in_directory(const std::filesystem::path& directory, int depth, bool reports) {
   std::vector<std::string> found;
   std::vector<std::string> below;
   std::error_code failure;
@@ -50,7 +58,7 @@ std::vector<std::string> data_in_directory(const std::filesystem::path& director
     if (entry.path().filename().string().starts_with('.')) continue;
     if (entry.is_directory(ignored)) {
       (is_zarr_directory(entry) ? found : below).push_back(entry.path());
-    } else if (is_data_file(entry)) {
+    } else if (reports ? holds_reports(entry) : is_data_file(entry)) {
       found.push_back(entry.path());
     }
   }
@@ -59,7 +67,7 @@ std::vector<std::string> data_in_directory(const std::filesystem::path& director
            "Check its permissions");
   if (found.empty() && depth < 3) {
     for (const std::string& subdirectory : below) {
-      const std::vector<std::string> deeper = data_in_directory(subdirectory, depth + 1);
+      const std::vector<std::string> deeper = data_in_directory(subdirectory, depth + 1, reports);
       found.insert(found.end(), deeper.begin(), deeper.end());
     }
   }
@@ -98,7 +106,9 @@ std::vector<std::string> data_paths(const std::vector<std::string>& arguments) {
         paths.push_back(path);
         continue;
       }
-      const std::vector<std::string> found = data_in_directory(path, 0);
+      std::vector<std::string> found = data_in_directory(path, 0, false);
+      // Beside a model's fields, a table is some by-product.
+      if (found.empty()) found = data_in_directory(path, 0, true);
       if (found.empty())
         reject(path, "this directory is no Zarr store and holds no NetCDF or GRIB file", "Check the path");
       paths.insert(paths.end(), found.begin(), found.end());

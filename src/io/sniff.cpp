@@ -44,6 +44,11 @@ bool has_grib_message(std::string_view start) {
   return at != std::string_view::npos && at + 7 < start.size() && (start[at + 7] == 1 || start[at + 7] == 2);
 }
 
+bool has_bufr_message(std::string_view start) {
+  const std::size_t at = start.find("BUFR");
+  return at != std::string_view::npos && at + 7 < start.size() && start[at + 7] >= 2 && start[at + 7] <= 4;
+}
+
 const Impostor* impostor_in(std::string_view start) {
   if (start.starts_with("\xef\xbb\xbf")) start.remove_prefix(3);
   const std::string lower = lowercase(trimmed(start));
@@ -67,6 +72,7 @@ std::optional<Container> container_of(const InputFile& file) {
   if (start.starts_with("GRIB") && start.size() < 8) return Container::grib;
   if (impostor_in(start) != nullptr || is_tar(start)) return {};
   if (has_grib_message(start)) return Container::grib;
+  if (has_bufr_message(start)) return Container::bufr;
   for (std::uint64_t user_block = 512; user_block < file.size(); user_block *= 2) {
     if (file.read_up_to(user_block, hdf5.size()) == hdf5) return Container::netcdf4;
   }
@@ -82,6 +88,11 @@ Container require_container(const InputFile& file) {
   }
   if (is_tar(start))
     reject(file.name(), "it is a tar archive, not NetCDF or GRIB", "Unpack it, and give the files inside");
+  if (lowercase(file.name()).ends_with(".csv")) {
+    reject(file.name(), "no line near the top of the table names the columns of stations' values",
+           "Head observations station,time,latitude,longitude,elevation,t2m [K], and forecasts "
+           "station,start,lead_hours,elevation,t2m [K]");
+  }
   reject(file.name(), "it is neither NetCDF nor GRIB", "Give a NetCDF or GRIB file, or a Zarr directory");
 }
 
@@ -90,6 +101,8 @@ void require_whole_netcdf(const std::filesystem::path& path) {
   switch (require_container(*file)) {
     case Container::classic_netcdf: open_classic_netcdf(file); break;
     case Container::netcdf4: require_openable_hdf5(file); break;
+    case Container::bufr:
+      reject(file->name(), "it is BUFR, and a NetCDF file is needed here", "Check the path");
     case Container::grib:
       reject(file->name(), "it is GRIB, and a NetCDF file is needed here", "Check the path");
   }

@@ -7,7 +7,7 @@
 // Telling what a file is by its contents, whatever its name.
 namespace ensign {
 
-enum class Container { classic_netcdf, netcdf4, grib };
+enum class Container { classic_netcdf, netcdf4, grib, bufr };
 
 std::optional<Container> container_of(const InputFile& file);
 

@@ -21,9 +21,13 @@ std::string what_was_scored(const Scores& scores) {
   }
   const std::string missing =
       fmt::format("; the truth is missing at {}", counted(scores.missing_valid_times, "valid time"));
-  return fmt::format("Scored {} at {} from {} against {}{}.", counted(fields.size(), "field"),
+  const std::string unpaired =
+      scores.unpaired.empty() ? ""
+                              : fmt::format(" {} not be scored: see the notes.",
+                                            counted(scores.unpaired.size(), "field could", "fields could"));
+  return fmt::format("Scored {} at {} from {} against {}{}.{}", counted(fields.size(), "field"),
                      counted(leads.size(), "lead time"), counted(starts.size(), "start"), scores.truth,
-                     scores.missing_valid_times > 0 ? missing : "");
+                     scores.missing_valid_times > 0 ? missing : "", unpaired);
 }
 
 }  // namespace

@@ -41,6 +41,12 @@ void narrow(Scores& scores, const std::string& name, const ScoringSetup& setup) 
   keep_series(
       scores, name, "lead time", setup.lead_hours,
       [](double hours, const SeriesKey& key) { return same_level(hours, in_hours(key.lead)); }, never);
+  std::erase_if(scores.unpaired, [&](const std::string& field) {
+    const auto names_it = [&](const std::string& pattern) {
+      return matches(pattern, field.substr(0, field.find_first_of(" :")));
+    };
+    return !setup.variables.empty() && std::ranges::none_of(setup.variables, names_it);
+  });
   if (std::ranges::count(setup.regions, "all") + std::ranges::count(setup.regions, "default") == 0) {
     keep_series(
         scores, name, "region", setup.regions,
@@ -60,19 +66,36 @@ void narrow(Scores& scores, const std::string& name, const ScoringSetup& setup) 
   scores.convention = wanted;
 }
 
+bool have_same_starts(const Scores& a, const Scores& b) {
+  return std::ranges::equal(a.series, b.series, [](const Series& x, const Series& y) {
+    return x.key == y.key && !x.key.replicate &&
+           std::ranges::equal(x.starts, y.starts, {}, &StartSums::start, &StartSums::start);
+  });
+}
+
 // Absent where the paths are forecasts.
-std::optional<Scores> stored_scores(const std::vector<std::string>& paths, const ScoringSetup& setup) {
+std::optional<Scores> stored_scores(const std::vector<std::string>& paths, const ScoringSetup& setup,
+                                    bool runs_apart) {
   if (paths.empty())
     reject("forecast", "none is given", "Give forecasts with --forecast, or their sums with --sums");
   std::optional<Scores> merged = read_sums(paths.front());
   if (!merged) return {};
+  std::vector<Scores> others;
   for (std::size_t at = 1; at < paths.size(); ++at) {
-    const std::optional<Scores> more = read_sums(paths[at]);
+    std::optional<Scores> more = read_sums(paths[at]);
     if (!more) {
       reject(paths[at], fmt::format("it is not a file of sums, and {} is", paths.front()),
              "Give either forecasts or their sums");
     }
-    merge_scores(*merged, *more, paths[at]);
+    others.push_back(std::move(*more));
+  }
+  const bool are_runs = runs_apart && !others.empty() && std::ranges::all_of(others, [&](const Scores& more) {
+                          return have_same_starts(*merged, more);
+                        });
+  if (are_runs) set_replicate(*merged, 0);
+  for (std::size_t at = 0; at < others.size(); ++at) {
+    if (are_runs) set_replicate(others[at], int(at + 1));
+    merge_scores(*merged, others[at], paths[at + 1]);
   }
   if (!trimmed(setup.members).empty() && setup.members != "all") {
     reject(paths.front(), "it holds sums, whose members cannot be changed",
@@ -86,12 +109,12 @@ std::optional<Scores> stored_scores(const std::vector<std::string>& paths, const
 }  // namespace
 
 std::vector<Scores> obtain_scores(const std::vector<std::vector<std::string>>& sets, ScoringSetup setup,
-                                  const Comm& comm) {
+                                  const Comm& comm, bool runs_apart) {
   std::vector<Scores> scores(sets.size());
   std::vector<std::vector<std::string>> forecasts;
   std::vector<std::size_t> places;
   for (std::size_t set = 0; set < sets.size(); ++set) {
-    if (std::optional<Scores> stored = stored_scores(sets[set], setup)) {
+    if (std::optional<Scores> stored = stored_scores(sets[set], setup, runs_apart)) {
       scores[set] = std::move(*stored);
     } else {
       forecasts.push_back(sets[set]);
@@ -99,6 +122,10 @@ std::vector<Scores> obtain_scores(const std::vector<std::vector<std::string>>& s
     }
   }
   if (forecasts.empty()) {
+    if (!setup.thresholds.empty() || !setup.orography.empty() || setup.sampling != ScoringSetup().sampling) {
+      reject(sets.front().front(), "it holds sums, whose thresholds, sampling and terrain cannot be changed",
+             "Leave out --thresholds, --sampling and --orography, or give the forecasts");
+    }
     if (setup.truth.empty() && setup.climatology.empty() && !setup.regrid) return scores;
     reject(sets.front().front(), "it holds sums, whose truth, climatology and grid cannot be changed",
            "Leave out --truth, --climatology and --regrid, or give the forecasts");
@@ -109,7 +136,7 @@ std::vector<Scores> obtain_scores(const std::vector<std::vector<std::string>>& s
   }
   if (setup.regions.empty()) setup.regions = ScoringSetup().regions;
   try {
-    std::vector<Scores> computed = score_files(forecasts, setup, open_dataset, comm);
+    std::vector<Scores> computed = score_files(forecasts, setup, open_dataset, comm, runs_apart);
     for (std::size_t at = 0; at < places.size(); ++at) scores[places[at]] = std::move(computed[at]);
   } catch (ForecastFault& fault) {
     fault.set = places[fault.set];
@@ -123,7 +150,7 @@ std::vector<std::string> scoring_inputs(const std::vector<std::vector<std::strin
   std::vector<std::string> inputs;
   for (const std::vector<std::string>& paths : sets) inputs.insert(inputs.end(), paths.begin(), paths.end());
   inputs.insert(inputs.end(), setup.truth.begin(), setup.truth.end());
-  inputs.insert(inputs.end(), {setup.climatology, setup.grid_file.string()});
+  inputs.insert(inputs.end(), {setup.climatology, setup.orography, setup.grid_file.string()});
   for (const std::string& region : setup.regions) {
     if (region.find('=') != std::string::npos) inputs.push_back(parse_regions({region}).front().mask_file);
   }

@@ -7,12 +7,13 @@
 #include "jobs/shared_jobs.hpp"
 #include "pages/scores.hpp"
 #include "scoring/campaign.hpp"
+#include "scoring/conclusion.hpp"
 #include "scoring/rule.hpp"
 
 namespace ensign {
 namespace {
 
-enum : std::size_t { control_set, candidate_set };
+enum : std::size_t { control_set, candidate_set, rerun_set };
 
 Check::State state_of(Verdict verdict) {
   return verdict == Verdict::pass   ? Check::State::passed
@@ -23,21 +24,30 @@ Check::State state_of(Verdict verdict) {
 std::vector<Check> checks_of(const Scorecard& card, Verdict verdict) {
   std::vector<Check> checks{{"scorecard", "sign-off", state_of(verdict), card.reason}};
   for (const CardCell& cell : card.cells) {
-    if (!cell.headline) continue;
+    if (!cell.headline && cell.standing != Standing::beyond) continue;
     const Verdict own = cell.standing == Standing::within   ? Verdict::pass
                         : cell.standing == Standing::beyond ? Verdict::fail
                                                             : Verdict::error;
     checks.push_back({cell.period,
-                      fmt::format("{} of {}, {:g} h, {}", metric_label(cell.metric), cell.field,
-                                  in_hours(cell.key.lead), cell.key.region),
+                      fmt::format("{} of {}, {:g} h, {}", cell.score, cell.field, in_hours(cell.key.lead),
+                                  place_label(cell.key)),
                       state_of(own), standing_name(cell.standing) + ": " + change_with_interval(cell)});
   }
   return checks;
 }
 
-void report_card(const Scores& control, const Scores& candidate, const SignOffRule& rule,
-                 Report::Content& content) {
-  const Scorecard card = judge_scorecard(control, candidate, rule);
+std::string name_of(const std::string& given, const std::vector<std::string>& paths) {
+  if (!given.empty()) return given;
+  return paths.size() == 1 ? paths.front() : fmt::format("{} and {} more", paths.front(), paths.size() - 1);
+}
+
+void report_card(const std::vector<Scores>& sets, const ScorecardOptions& options, Report::Content& content) {
+  const Scores& control = sets[control_set];
+  const Scores& candidate = sets[candidate_set];
+  const Scorecard card =
+      judge_scorecard(control, candidate, options.rule, options.rerun.empty() ? nullptr : &sets[rerun_set]);
+  const CardNames names{name_of(options.control_name, options.control),
+                        name_of(options.candidate_name, options.candidate), control.truth};
   const bool passed = card.outcome == Scorecard::Outcome::pass;
   const bool failed = card.outcome == Scorecard::Outcome::fail;
   content.verdict = passed ? Verdict::pass : failed ? Verdict::fail : Verdict::error;
@@ -47,17 +57,19 @@ void report_card(const Scores& control, const Scores& candidate, const SignOffRu
                                          : "The scorecard is inconclusive",
                                 card.reason);
   content.checks = checks_of(card, content.verdict);
-  content.sections = describe_scorecard(card, "Scorecard");
+  content.sections = describe_scorecard(card, names, "Scorecard");
   std::vector<Section> scores = describe_builds({{"control", &control}, {"candidate", &candidate}});
   // The card's own table stands in for the first section's.
   for (Section& section : std::span(scores).subspan(1)) {
-    if (section.depth == Depth::full) section.depth = Depth::appendix;
+    section.after_signatures = true;
     content.sections.push_back(std::move(section));
   }
 
   content.json = scorecard_json(card);
   content.json["convention"] = convention_name(control.convention);
   content.json["truth"] = control.truth;
+  content.json["control_name"] = names.control;
+  content.json["candidate_name"] = names.candidate;
   content.json["control"] = scores_json(control);
   content.json["candidate"] = scores_json(candidate);
   content.csv = scorecard_csv(card);
@@ -67,12 +79,12 @@ void report_card(const Scores& control, const Scores& candidate, const SignOffRu
 
 Report scorecard(const ScorecardOptions& options, const Comm& comm) {
   check_rule(options.rule);
-  const std::vector sets{options.control, options.candidate};
+  std::vector sets{options.control, options.candidate};
+  if (!options.rerun.empty()) sets.push_back(options.rerun);
   Report::Content content{
       .command = "scorecard", .title = "Seasonal sign-off", .inputs = scoring_inputs(sets, options.setup)};
   try {
-    const std::vector<Scores> scores = obtain_scores(sets, options.setup, comm);
-    report_card(scores[control_set], scores[candidate_set], options.rule, content);
+    report_card(obtain_scores(sets, options.setup, comm, true), options, content);
   } catch (const ForecastFault& fault) {
     if (fault.set != candidate_set || !fault.blew_up) throw;
     content.verdict = Verdict::fail;

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 
+#include "io/coastlines.hpp"
 #include "scoring/uncertainty.hpp"
 
 namespace ensign {
@@ -71,13 +72,46 @@ LinePlot rank_plot(const ScorePanel& panel, const std::vector<NamedScores>& buil
   return plot;
 }
 
+/// Frames the stations that have a value.
+void place_stations(const ErrorMap& map, MapPlot& plot) {
+  Grid placed{.kind = GridKind::unstructured};
+  plot.values.clear();
+  for (std::size_t at = 0; at < map.latitudes.size(); ++at) {
+    if (!std::isfinite(map.values[at] + map.latitudes[at] + map.longitudes[at])) continue;
+    placed.cell_latitudes.push_back(map.latitudes[at]);
+    placed.cell_longitudes.push_back(map.longitudes[at]);
+    plot.values.push_back(map.values[at]);
+  }
+  if (plot.values.empty()) return;
+  placed.weights.assign(placed.cells = plot.values.size(), 1);
+  const Extent box = extent_of(placed);
+  const double border = 1 + 0.03 * (box.north - box.south);
+  const double sides = std::min(border, (360 - box.east + box.west) / 2);
+  plot.west = box.west - sides;
+  plot.east = box.east + sides;
+  plot.south = std::max(-90.0, box.south - border);
+  plot.north = std::min(90.0, box.north + border);
+  for (std::size_t at = 0; at < placed.cells; ++at) {
+    const double longitude = placed.cell_longitudes[at];
+    plot.stations.push_back(
+        {longitude - 360 * std::floor((longitude - plot.west) / 360), placed.cell_latitudes[at]});
+  }
+}
+
 // The first build that has maps shows its error, and the others how theirs differs from it.
 Section map_section(const std::vector<NamedScores>& builds) {
   Section section{"Where the error lies", {}, Depth::full};
   const auto first =
       std::ranges::find_if(builds, [](const NamedScores& build) { return !build.scores->maps.empty(); });
   if (first == builds.end()) return section;
-  for (const ErrorMap& base : first->scores->maps) {
+  // Stations and analyses take turns, so that neither crowds out the other.
+  std::vector<std::pair<std::size_t, const ErrorMap*>> maps;
+  std::array<std::size_t, 2> turns{};
+  for (const ErrorMap& map : first->scores->maps)
+    maps.emplace_back(turns.at(map.key.observed ? 1 : 0)++, &map);
+  std::ranges::stable_sort(maps, {}, [](const auto& entry) { return entry.first; });
+  for (const auto& entry : maps) {
+    const ErrorMap& base = *entry.second;
     const auto series = std::ranges::find_if(first->scores->series, [&](const Series& own) {
       return own.key.variable == base.key.variable && own.key.level == base.key.level;
     });
@@ -102,6 +136,10 @@ Section map_section(const std::vector<NamedScores>& builds) {
         plot.value_label = and_units("difference in RMSE", base.units);
         plot.diverging = true;
       }
+      if (base.key.observed)
+        place_stations({.values = plot.values, .latitudes = base.latitudes, .longitudes = base.longitudes},
+                       plot);
+      plot.coastlines = coastlines_within({plot.south, plot.north, plot.west, plot.east});
       section.blocks.emplace_back(std::move(plot));
     }
   }
@@ -114,8 +152,13 @@ std::vector<ScorePanel> panels_of(const Scores& scores) {
   std::map<SeriesKey, std::size_t> places;
   std::vector<ScorePanel> panels;
   for (const Series& series : scores.series) {
-    const auto [place, is_new] =
-        places.try_emplace({series.key.variable, series.key.level, {}, series.key.region}, panels.size());
+    const auto [place, is_new] = places.try_emplace({series.key.variable,
+                                                     series.key.level,
+                                                     {},
+                                                     series.key.region,
+                                                     series.key.observed,
+                                                     series.key.replicate},
+                                                    panels.size());
     if (is_new) panels.emplace_back();
     panels[place->second].push_back(&series);
   }
@@ -132,7 +175,9 @@ std::string and_units(const std::string& words, const std::string& units) {
 }
 
 std::string panel_label(const ScorePanel& panel) {
-  return field_label(*panel.front()) + ", " + panel.front()->key.region;
+  const SeriesKey& key = panel.front()->key;
+  return field_label(*panel.front()) + ", " + place_label(key) +
+         (key.replicate ? fmt::format(", replicate {}", *key.replicate) : "");
 }
 
 std::vector<Section> plot_scores(const std::vector<NamedScores>& builds) {

@@ -2,24 +2,26 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <set>
 
 #include "core/numbers.hpp"
 #include "core/text.hpp"
 #include "pages/scores.hpp"
-#include "scoring/pairing.hpp"
+#include "scoring/loss.hpp"
+#include "scoring/rule.hpp"
 
 namespace ensign {
 namespace {
 
+constexpr std::size_t most_losses = 6;
 constexpr std::size_t most_card_rows = 16;
 constexpr std::size_t most_change_plots = 4;
+constexpr std::size_t most_rows_beside_verdict = 16;
 
 Cell standing_cell(const CardCell& cell) {
   if (cell.standing == Standing::within) return {"within", Tone::good};
   if (cell.standing == Standing::beyond) return {"BEYOND", Tone::bad};
-  return {"undecided", Tone::warning};
+  return cell.headline ? Cell("undecided", Tone::warning) : Cell("not sure", Tone::muted);
 }
 
 std::vector<const CardCell*> headline_cells_of(const Scorecard& card) {
@@ -35,9 +37,23 @@ std::vector<const CardCell*> worst_first(std::vector<const CardCell*> cells) {
     return std::pair(cell->standing == Standing::beyond      ? 0
                      : cell->standing == Standing::undecided ? 1
                                                              : 2,
-                     sense_of(cell->metric) == Sense::skill ? cell->change : -cell->change);
+                     -cell->share_of_margin);
   });
   return cells;
+}
+
+Table cell_table(const std::vector<const CardCell*>& cells, const char* heading) {
+  Table table{{heading, "period", "lead (h)", "control", "candidate", "change", "from", "to", "margin", ""}};
+  for (const CardCell* cell : cells) {
+    const auto words = [&](double change) { return change_in_words(change, cell->metric); };
+    const std::string place = place_label(cell->key);
+    table.rows.push_back({cell->score + " of " + cell->field + (place == "global" ? "" : ", " + place),
+                          cell->period, format_plain(in_hours(cell->key.lead)),
+                          format_number(cell->control, 4), format_number(cell->candidate, 4),
+                          words(cell->change), words(cell->low), words(cell->high), words(cell->margin),
+                          standing_cell(*cell)});
+  }
+  return table;
 }
 
 // A long card shows first what stands in the way of a pass.
@@ -48,16 +64,7 @@ void add_headline_table(const Scorecard& card, Section& section) {
     cells = worst_first(cells);
     cells.resize(most_card_rows);
   }
-  Table table{{"period", "score", "lead (h)", "starts", "control", "change", "from", "to", "margin"}};
-  for (const CardCell* cell : cells) {
-    const std::string region = cell->key.region == "global" ? "" : ", " + cell->key.region;
-    table.rows.push_back({cell->period, metric_label(cell->metric) + " " + cell->field + region,
-                          format_plain(in_hours(cell->key.lead)), std::to_string(cell->starts),
-                          format_number(cell->control, 4), change_in_words(cell->change, cell->metric),
-                          change_in_words(cell->low, cell->metric), change_in_words(cell->high, cell->metric),
-                          standing_cell(*cell)});
-  }
-  section.blocks.emplace_back(std::move(table));
+  section.blocks.emplace_back(cell_table(cells, "score"));
   if (all == cells.size()) return;
   section.blocks.emplace_back(Paragraph{
       fmt::format("The worst {} of {} headline scores; the JSON and CSV have all.", cells.size(), all),
@@ -66,71 +73,74 @@ void add_headline_table(const Scorecard& card, Section& section) {
 
 // The change of one score by lead time, a line for each period.
 LinePlot change_plot(const Scorecard& card, const CardCell& of, const std::string& title) {
-  const bool is_acc = sense_of(of.metric) == Sense::skill;
-  const double scale = is_acc ? 1 : 100;
-  LinePlot plot{title, "lead time (h)", is_acc ? "change; less is worse" : "change (%); more is worse"};
-  std::set<double> leads;
+  const Sense sense = sense_of(of.metric);
+  const double scale = sense == Sense::error || sense == Sense::offset ? 100 : 1;
+  LinePlot plot{title, "lead time (h)",
+                fmt::format("change{}; {} is worse", scale == 1 ? "" : " (%)",
+                            sense == Sense::skill ? "less" : "more")};
+  std::map<double, double> margins;
   for (const CardCell& cell : card.cells) {
     const bool same_score =
-        cell.field == of.field && cell.key.region == of.key.region && cell.metric == of.metric;
+        cell.field == of.field && place_label(cell.key) == place_label(of.key) && cell.score == of.score;
     if (!same_score || !std::isfinite(cell.high - cell.low)) continue;
     if (plot.lines.empty() || plot.lines.back().label != cell.period) plot.lines.push_back({cell.period});
     LinePlot::Line& line = plot.lines.back();
-    leads.insert(line.x.emplace_back(in_hours(cell.key.lead)));
+    line.x.push_back(in_hours(cell.key.lead));
     line.y.push_back(scale * cell.change);
     line.low.push_back(scale * cell.low);
     line.high.push_back(scale * cell.high);
+    if (cell.period == of.period) margins[line.x.back()] = scale * cell.margin;
   }
-  if (leads.size() < 2) return {};
-  const double margin = is_acc ? -card.rule.acc_margin : scale * card.rule.rmse_margin;
-  plot.lines.push_back(
-      {.label = "margin", .x = {*leads.begin(), *leads.rbegin()}, .y = {margin, margin}, .baseline = true});
+  if (margins.size() < 2) return {};
+  LinePlot::Line& line = plot.lines.emplace_back(LinePlot::Line{.label = "margin", .baseline = true});
+  for (const auto& [lead, margin] : margins) {
+    line.x.push_back(lead);
+    line.y.push_back(margin);
+  }
   return plot;
 }
 
-void add_change_plots(const Scorecard& card, Section& section) {
-  std::set<std::string> drawn;
-  for (const CardCell* cell : worst_first(headline_cells_of(card))) {
-    const std::string title =
-        fmt::format("{} of {}, {}", metric_label(cell->metric), cell->field, cell->key.region);
-    if (drawn.size() == most_change_plots || !drawn.insert(title).second) continue;
-    LinePlot plot = change_plot(card, *cell, title);
+Section change_plots(const Scorecard& card, const std::string& title) {
+  Section section{title + ": the largest losses by lead time", {}, Depth::appendix};
+  for (const CardCell* cell : largest_losses(card, most_change_plots)) {
+    LinePlot plot = change_plot(
+        card, *cell, fmt::format("{} of {}, {}", cell->score, cell->field, place_label(cell->key)));
     if (!plot.lines.empty()) section.blocks.emplace_back(std::move(plot));
   }
+  return section;
 }
 
-ScoreGrid::Mark mark_of(const CardCell& cell) {
-  using enum ScoreGrid::Change;
-  constexpr std::array changes{better, slightly_better, neutral, slightly_worse, worse};
-  return {changes.at(cell.significance + 2), cell.headline && cell.standing == Standing::beyond,
-          cell.headline && cell.standing == Standing::undecided,
-          fmt::format("{}, {}", change_with_interval(cell), counted(cell.starts, "start"))};
+std::string starts_in(const Scorecard& card, const std::string& period) {
+  std::size_t starts = 0;
+  for (const CardCell& cell : card.cells) starts = std::max(starts, cell.period == period ? cell.starts : 0);
+  return counted(starts, "start");
 }
 
-// MAE says little that RMSE doesn't, and is drawn only where it decides.
-ScoreGrid grid_of(const Scorecard& card) {
-  std::set<Duration> leads;
-  std::map<std::string, std::size_t> regions;
-  std::map<std::string, std::size_t> fields;
-  for (const CardCell& cell : card.cells) {
-    leads.insert(cell.key.lead);
-    regions.try_emplace(cell.key.region, regions.size());
-    fields.try_emplace(cell.field, fields.size());
+Section summary_section(const Scorecard& card, const CardNames& names, const std::string& title) {
+  const auto with_runs = [](const std::string& name, std::size_t runs) {
+    return runs > 1 ? fmt::format("{} ({} replicates)", name, runs) : name;
+  };
+  std::vector<std::string> periods;
+  periods.reserve(card.periods.size());
+  for (const std::string& period : card.periods)
+    periods.push_back(fmt::format("{} ({})", period, starts_in(card, period)));
+  Section section{title,
+                  {Facts{{{"Candidate", with_runs(names.candidate, card.candidate_runs)},
+                          {"Control", with_runs(names.control, card.control_runs)},
+                          {"Truth", fmt::format("{}, in {}", names.truth, listed(periods))}}}}};
+  const std::vector<const CardCell*> losses = largest_losses(card, most_losses);
+  if (losses.empty()) return section;
+  section.blocks.emplace_back(cell_table(losses, "largest losses"));
+  const auto is_distance = [](const CardCell* cell) {
+    return sense_of(cell->metric) == Sense::offset || sense_of(cell->metric) == Sense::ratio;
+  };
+  if (std::ranges::any_of(losses, is_distance)) {
+    section.blocks.emplace_back(
+        Paragraph{"For bias, activity, spread and frequency bias the change is that of the distance from the "
+                  "ideal; for bias, as a share of the control's RMSE.",
+                  Tone::muted});
   }
-  std::map<std::tuple<std::size_t, std::size_t, Metric>, ScoreGrid::Row> rows;
-  for (const CardCell& cell : card.cells) {
-    if (cell.metric == Metric::mae && !cell.headline) continue;
-    ScoreGrid::Row& row = rows[{regions[cell.key.region], fields[cell.field], cell.metric}];
-    row.labels = {cell.key.region, cell.field, metric_label(cell.metric)};
-    row.marks.resize(card.periods.size(), std::vector<std::optional<ScoreGrid::Mark>>(leads.size()));
-    const auto panel = std::ranges::find(card.periods, cell.period) - card.periods.begin();
-    row.marks[panel][std::distance(leads.begin(), leads.find(cell.key.lead))] = mark_of(cell);
-  }
-  ScoreGrid grid{
-      "The candidate against the control", {"region", "field", "score"}, card.periods, "lead time (h)"};
-  for (const Duration lead : leads) grid.columns.push_back(format_plain(in_hours(lead)));
-  for (auto& entry : rows) grid.rows.push_back(std::move(entry.second));
-  return grid;
+  return section;
 }
 
 }  // namespace
@@ -146,28 +156,40 @@ std::string change_with_interval(const CardCell& cell) {
                      change_in_words(cell.high, cell.metric));
 }
 
-std::vector<Section> describe_scorecard(const Scorecard& card, const std::string& title) {
-  Section picture{title, {grid_of(card)}, Depth::full};
-  picture.blocks.emplace_back(
-      Paragraph{"A hollow triangle is a change at 95% confidence for its cell alone, and a filled one also "
-                "after correcting "
-                "for the card's many cells. A change can be sure and still lie within the margin: only the "
-                "margins of the "
-                "headline scores decide.",
-                Tone::muted});
+std::vector<Section> describe_scorecard(const Scorecard& card, const CardNames& names,
+                                        const std::string& title) {
+  std::vector<Section> sections{summary_section(card, names, title)};
+  std::vector<std::string> periods = card.periods;
+  if (card.pooled) periods.insert(periods.begin(), pooled_period);
+  for (const std::string& period : periods) {
+    const auto beyond = std::ranges::count_if(card.cells, [&](const CardCell& cell) {
+      return cell.period == period && cell.standing == Standing::beyond;
+    });
+    ScoreGrid grid = card_grid(card, period,
+                               fmt::format("{} against {}: {}, {} beyond the margin", names.candidate,
+                                           names.control, starts_in(card, period), counted(beyond, "score")));
+    // One small card shares the page that is signed. Otherwise each period has a page of its own.
+    const bool is_apart = periods.size() > 1 || grid.rows.size() > most_rows_beside_verdict;
+    sections.push_back({.title = is_apart ? title + ": " + period : "",
+                        .blocks = {std::move(grid)},
+                        .depth = Depth::full,
+                        .after_signatures = is_apart,
+                        .own_page = is_apart});
+  }
+  if (!card.notes.empty()) sections.push_back({"", {Bullets{card.notes}}});
 
-  if (!card.identical) add_change_plots(card, picture);
-
-  Section numbers{title + ": headline scores"};
+  Section numbers{.title = title + ": headline scores", .after_signatures = true};
   add_headline_table(card, numbers);
-  numbers.blocks.emplace_back(Paragraph{
-      fmt::format(
-          "Margins: RMSE +{}%, ACC -{}. From and to are each a one-sided 95% bound that allows for "
-          "the correlation of successive starts. To fail takes a wider bound, as the scores share its risk.",
-          format_plain(100 * card.rule.rmse_margin), format_plain(card.rule.acc_margin)),
-      Tone::muted});
-  if (!card.notes.empty()) numbers.blocks.emplace_back(Bullets{card.notes});
-  return {std::move(picture), std::move(numbers)};
+  numbers.blocks.emplace_back(
+      Paragraph{"A headline score must be shown to be within its margin. From and to are each a one-sided "
+                "95% bound that allows for the "
+                "correlation of successive starts. Any score fails the card if it is surely beyond its "
+                "margin, which takes a wider bound, as "
+                "all scores share the risk.",
+                Tone::muted});
+  sections.push_back(std::move(numbers));
+  sections.push_back(change_plots(card, title));
+  return sections;
 }
 
 }  // namespace ensign

@@ -61,6 +61,8 @@ Section method_section(const std::vector<NamedScores>& builds) {
                {"Climatology", scores.climatology.empty() ? "none, so no ACC" : scores.climatology},
                {"Grid", join(grids, "; ")},
                {"Convention", convention_in_words(scores.convention)}}};
+  if (std::ranges::any_of(scores.series, [](const Series& series) { return series.key.observed; }))
+    facts.items.emplace_back("Stations", "Each observation has the same weight");
   if (starts.size() > 1) {
     facts.items.emplace_back("Starts",
                              fmt::format("{}, from {} to {}", starts.size(), format_time(*starts.begin()),
@@ -116,8 +118,8 @@ Table build_table(const ScorePanel& panel, const std::vector<NamedScores>& build
 }
 
 Table score_table(const std::string& heading) {
-  return {{heading, "starts", "RMSE", "bias", "MAE", "ACC", "CRPS", "spread", "spread/skill", "activity",
-           "persistence", "climatology"}};
+  return {{heading, "starts", "stations", "RMSE", "bias", "MAE", "ACC", "CRPS", "spread", "spread/skill",
+           "activity", "SEEPS", "persistence", "climatology"}};
 }
 
 // To fit a page, an ensemble's own scores take the place of MAE and activity.
@@ -131,8 +133,12 @@ std::vector<Cell> score_row(const std::string& label, const Series& series, Conv
     return Cell(score_text(baseline_series(series, which), Metric::rmse, convention), Tone::muted);
   };
   const std::string crps = value(Metric::crps);
+  const std::uint32_t stations = std::ranges::max(series.starts, {}, [](const StartSums& sums) {
+                                   return sums.sample.stations;
+                                 }).sample.stations;
   return {label,
           std::to_string(series.starts.size()),
+          stations > 0 ? std::to_string(stations) : "",
           value(Metric::rmse),
           value(Metric::bias),
           crps.empty() ? value(Metric::mae) : "",
@@ -141,8 +147,24 @@ std::vector<Cell> score_row(const std::string& label, const Series& series, Conv
           value(Metric::spread),
           ratio(Metric::spread, Metric::rmse),
           crps.empty() ? ratio(Metric::activity, Metric::truth_activity) : "",
+          value(Metric::seeps),
           baseline(Baseline::persistence),
           baseline(Baseline::climatology)};
+}
+
+Table event_table(const std::vector<ScorePanel>& panels, Convention convention) {
+  Table table{{"events", "lead (h)", "at or above", "frequency bias", "ETS"}};
+  for (const ScorePanel& panel : panels) {
+    for (const Series* series : evenly_thinned(panel)) {
+      for (std::size_t at = 0; at < series->thresholds.size() && table.rows.size() < most_score_rows; ++at) {
+        table.rows.push_back({panel_label(panel), format_plain(in_hours(series->key.lead)),
+                              ensign::with_units(format_plain(series->thresholds[at]), series->units),
+                              format_number(score_of(*series, Metric::frequency_bias, convention, at)),
+                              format_number(score_of(*series, Metric::ets, convention, at))});
+      }
+    }
+  }
+  return table;
 }
 
 std::string score_legend(const Scores& scores, std::size_t rows) {
@@ -216,6 +238,8 @@ std::vector<Section> describe_scores(const Scores& scores) {
       ++rows;
     }
   }
+  if (Table events = event_table(panels_of(scores), scores.convention); !events.rows.empty())
+    section.blocks.emplace_back(std::move(events));
   if (const std::string legend = score_legend(scores, rows); !legend.empty())
     section.blocks.emplace_back(Paragraph{legend, Tone::muted});
   return with_plots_and_method(std::move(section), {{"forecast", &scores}});

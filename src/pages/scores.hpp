@@ -26,8 +26,17 @@ std::vector<Section> describe_scores(const Scores& scores);
 Json scores_json(const Scores& scores);
 std::string scores_csv(const Scores& scores);
 
-/// The headline scores as a table, and for HTML the grid of triangles.
-std::vector<Section> describe_scorecard(const Scorecard& card, const std::string& title);
+struct CardNames {
+  std::string control;
+  std::string candidate;
+  std::string truth;
+};
+
+/// The largest losses and the headline scores as tables, and for HTML a grid of triangles for each period.
+std::vector<Section> describe_scorecard(const Scorecard& card, const CardNames& names,
+                                        const std::string& title);
+/// Every cell of one period, by field and score, with the regions side by side.
+ScoreGrid card_grid(const Scorecard& card, const std::string& period, const std::string& title);
 /// An object with `finding`, `reason`, `starts_needed`, the margins, `periods[]`, `cells[]` and `notes[]`.
 Json scorecard_json(const Scorecard& card);
 std::string scorecard_csv(const Scorecard& card);

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <cmath>
 #include <set>
 
@@ -19,10 +20,38 @@ Json coordinate_json(std::optional<double> value) {
 }
 
 Json key_json(const SeriesKey& key) {
-  return {{"variable", key.variable},
-          {"level", coordinate_json(key.level)},
-          {"lead_hours", coordinate_json(in_hours(key.lead))},
-          {"region", key.region}};
+  Json json{{"variable", key.variable},
+            {"level", coordinate_json(key.level)},
+            {"lead_hours", coordinate_json(in_hours(key.lead))},
+            {"region", key.region}};
+  if (key.observed) json["observed"] = true;
+  if (key.replicate) json["replicate"] = *key.replicate;
+  return json;
+}
+
+void add_stations(const Series& series, Json& row) {
+  std::size_t most = 0;
+  std::size_t observations = 0;
+  std::size_t dropped = 0;
+  for (const StartSums& sums : series.starts) {
+    most = std::max<std::size_t>(most, sums.sample.stations);
+    observations += sums.sample.stations;
+    dropped += sums.sample.dropped;
+  }
+  row.update(Json{{"stations", most}, {"observations", observations}, {"dropped", dropped}});
+}
+
+Json thresholds_json(const Series& series, Convention convention) {
+  Json rows = Json::array();
+  for (std::size_t at = 0; at < series.thresholds.size(); ++at) {
+    Json row{{"threshold", series.thresholds[at]}};
+    for (const Metric metric : all_metrics()) {
+      if (needs_threshold(metric))
+        row[metric_name(metric)] = number_json(score_of(series, metric, convention, at));
+    }
+    rows.push_back(std::move(row));
+  }
+  return rows;
 }
 
 Json series_json(const Series& series, Convention convention) {
@@ -30,18 +59,15 @@ Json series_json(const Series& series, Convention convention) {
   row["starts"] = series.starts.size();
   const std::vector<double> ranks = rank_histogram(series);
   for (const Metric metric : all_metrics()) {
-    if (needs_ensemble(metric) && ranks.empty()) continue;
+    if ((needs_ensemble(metric) && ranks.empty()) || needs_threshold(metric)) continue;
     row[metric_name(metric)] = number_json(score_of(series, metric, convention));
   }
   row["units"] = series.units;
+  if (series.key.observed) add_stations(series, row);
+  if (!series.thresholds.empty()) row["thresholds"] = thresholds_json(series, convention);
   if (ranks.empty()) return row;
-  const double rmse = score_of(series, Metric::rmse, convention);
-  const double spread = score_of(series, Metric::spread, convention);
   row["members"] = ranks.size() - 1;
-
-  row["ensemble_mean_rmse"] = number_json(rmse);
-
-  row["spread_skill"] = number_json(spread / rmse);
+  row["ensemble_mean_rmse"] = row["rmse"];
   row["rank_histogram"] = ranks;
   return row;
 }
@@ -74,9 +100,14 @@ std::string as_csv(const std::vector<std::string>& columns, const Json& rows) {
   return csv;
 }
 
-Json cells_json(const Scorecard& card) {
+Json count_json(const std::optional<std::size_t>& count) {
+  return count ? Json(*count) : Json();
+}
+
+Json cells_json(const Scorecard& card, bool of_main_metrics) {
   Json cells = Json::array();
   for (const CardCell& cell : card.cells) {
+    if (is_main_metric(cell.metric) != of_main_metrics) continue;
     Json row{{"period", cell.period}};
     row.update(key_json(cell.key));
     row.update(Json{{"metric", metric_name(cell.metric)},
@@ -90,7 +121,10 @@ Json cells_json(const Scorecard& card) {
                     {"significance", cell.significance},
                     {"headline", cell.headline},
                     {"standing", standing_name(cell.standing)},
-                    {"starts_needed", cell.starts_needed ? Json(*cell.starts_needed) : Json()}});
+                    {"starts_needed", count_json(cell.starts_needed)},
+                    {"seeds_needed", count_json(cell.seeds_needed)},
+                    {"margin", cell.margin}});
+    if (cell.threshold) row["threshold"] = *cell.threshold;
     cells.push_back(std::move(row));
   }
   return cells;
@@ -114,11 +148,13 @@ Json scores_json(const Scores& scores) {
           {"scores", std::move(rows)},
           {"baselines", std::move(baselines)},
           {"missing_valid_times", scores.missing_valid_times},
+          {"unpaired", scores.unpaired},
           {"notes", scores.notes}};
 }
 
 std::string scores_csv(const Scores& scores) {
   Json rows = Json::array();
+  std::vector<std::string> extras;
   for (const Series& series : scores.series) {
     Json row = series_json(series, scores.convention);
     for (const Json& baseline : baselines_json(series, scores.convention)) {
@@ -126,6 +162,16 @@ std::string scores_csv(const Scores& scores) {
         row[baseline["baseline"].get<std::string>() + "_" + metric] = baseline[metric];
     }
     row["convention"] = convention_name(scores.convention);
+    for (const char* name : {"stations", "observations", "dropped", "replicate"}) {
+      if (row.contains(name)) add_once(extras, name);
+    }
+    for (const Json& event : row.value("thresholds", Json::array())) {
+      for (const char* metric : {"frequency_bias", "ets"}) {
+        const std::string name = fmt::format("{}_{}", metric, event["threshold"].get<double>());
+        row[name] = event[metric];
+        add_once(extras, name);
+      }
+    }
     rows.push_back(std::move(row));
   }
   std::vector<std::string> columns = split(
@@ -134,7 +180,10 @@ std::string scores_csv(const Scores& scores) {
       "units convention",
       ' ');
   // A new metric comes last, so that no column moves.
-  for (const Metric metric : all_metrics()) add_once(columns, metric_name(metric));
+  for (const Metric metric : all_metrics()) {
+    if (!needs_threshold(metric)) add_once(columns, metric_name(metric));
+  }
+  columns.insert(columns.end(), extras.begin(), extras.end());
   return as_csv(columns, rows);
 }
 
@@ -145,19 +194,27 @@ Json scorecard_json(const Scorecard& card) {
                                                                            : "consistent";
   return {{"finding", finding},
           {"reason", card.reason},
-          {"starts_needed", card.starts_needed ? Json(*card.starts_needed) : Json()},
+          {"starts_needed", count_json(card.starts_needed)},
+          {"seeds_needed", count_json(card.seeds_needed)},
+          {"control_replicates", card.control_runs},
+          {"candidate_replicates", card.candidate_runs},
+          {"pooled", card.pooled},
           {"rmse_margin", card.rule.rmse_margin},
           {"acc_margin", card.rule.acc_margin},
           {"periods", card.periods},
-          {"cells", cells_json(card)},
+          {"cells", cells_json(card, true)},
+          {"other_cells", cells_json(card, false)},
           {"notes", card.notes}};
 }
 
 std::string scorecard_csv(const Scorecard& card) {
+  Json cells = cells_json(card, true);
+  for (Json& cell : cells_json(card, false)) cells.push_back(std::move(cell));
   return as_csv(
-      {"period", "variable", "level", "lead_hours", "region", "metric", "starts", "control", "candidate",
-       "change", "low", "high", "inflation", "significance", "headline", "standing", "starts_needed"},
-      cells_json(card));
+      {"period",   "variable",  "level",         "lead_hours", "region",    "metric",    "starts",
+       "control",  "candidate", "change",        "low",        "high",      "inflation", "significance",
+       "headline", "standing",  "starts_needed", "margin",     "threshold", "observed",  "seeds_needed"},
+      cells);
 }
 
 }  // namespace ensign

@@ -143,7 +143,9 @@ void add_score_sections(std::vector<Section>& sections, const Verification& veri
   for (const auto& section : describe_builds(scored)) sections.push_back(section);
   for (const auto& build : verification.builds) {
     if (!build.scorecard || build.scorecard->identical) continue;
-    for (const auto& section : describe_scorecard(*build.scorecard, build.name + " against the reference")) {
+    for (const auto& section : describe_scorecard(
+             *build.scorecard, {"the reference", build.name, verification.accepted.scores->truth},
+             build.name + " against the reference")) {
       sections.push_back(section);
     }
   }

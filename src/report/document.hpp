@@ -55,7 +55,9 @@ struct Section {
   std::string title;  // may be empty
   std::vector<Block> blocks;
   Depth depth = Depth::brief;
-  bool subordinate = false;  // a part of the section before, under a smaller heading
+  bool subordinate = false;       // a part of the section before, under a smaller heading
+  bool after_signatures = false;  // in HTML, whatever its depth
+  bool own_page = false;          // in print
 };
 
 /// One thing that was judged: a JUnit test case.

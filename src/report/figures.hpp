@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -48,9 +49,12 @@ struct MapPlot {
   std::size_t columns = 0;
   std::vector<double> values;  // row by row from the north-west corner
   bool diverging = false;      // colours centred on zero
+  /// Longitude and latitude of each value, for a map of stations. It then has no columns.
+  std::vector<std::array<double, 2>> stations;
+  std::vector<std::vector<std::array<double, 2>>> coastlines;
 };
 
-/// A scorecard: for each row and panel (a season), a mark per lead time.
+/// A scorecard: for each row and panel (a region), a mark per lead time.
 struct ScoreGrid {
   enum class Change { worse, slightly_worse, neutral, slightly_better, better };
   struct Mark {
@@ -58,6 +62,7 @@ struct ScoreGrid {
     bool beyond_margin = false;
     bool undecided = false;
     std::string detail;  // the change and its interval, in words
+    double size = 1;     // the loss as a share of its margin; negative for a gain
   };
   struct Row {
     std::vector<std::string> labels;                      // one per heading
@@ -69,6 +74,7 @@ struct ScoreGrid {
   std::string column_label;
   std::vector<std::string> columns;
   std::vector<Row> rows;
+  std::vector<std::string> groups;  // a heading above each panel's, or none
 };
 
 }  // namespace ensign

@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "data/quantity.hpp"
 #include "scoring/campaign.hpp"
 
 namespace ensign {
@@ -45,7 +46,9 @@ void check_values(const std::vector<DoneTask>& done, const ScoredVariable& field
       blame_values(*own.task, findings.forecast.infinite > 0 ? "holds Inf" : "is too large to square",
                    "Find out why the forecast blew up");
     }
-    if (!findings.holes) continue;
+    // A table need not have every station. A scorecard holds the candidate to the control's.
+    const bool lacks_rows = own.task->forecast->named.variable->grid->stations && !own.scored_nothing();
+    if (!findings.holes || lacks_rows) continue;
     const bool is_mask = findings.forecast == fewest && !own.scored_nothing();
     (is_mask ? masked : holed) = true;
     if (is_mask || allow_missing) continue;
@@ -84,6 +87,36 @@ void note_truth_holes(const std::vector<DoneTask>& done, const ScoredVariable& f
       notes,
       fmt::format("The truth's {} lacks up to {:.3g}% of its cells at {} of {}; those are left out.",
                   field_label(field.series), 100 * most, holed.size(), counted(times.size(), "valid time")));
+}
+
+void note_observations(const std::vector<DoneTask>& done, const ScoredVariable& field,
+                       std::vector<std::string>& notes) {
+  std::map<DateTime, const TaskFindings*> by_time;
+  std::size_t unforecast = 0;
+  std::size_t pairs = 0;
+  for (const DoneTask& own : done) {
+    const TaskFindings& findings = own.result->findings;
+    by_time[own.task->step.valid] = &findings;
+    pairs += findings.observations - findings.dropped;
+    if (own.task->forecast->named.variable->grid->stations) unforecast += findings.unforecast;
+  }
+  std::size_t observations = 0;
+  std::size_t dropped = 0;
+  for (const auto& [time, findings] : by_time) {
+    observations += findings->observations;
+    dropped += findings->dropped;
+  }
+  if (dropped > 0) {
+    add_once(notes, fmt::format("Dropped as gross errors: {} of {} of {}, by {}.", dropped,
+                                counted(observations, "observation"), field_label(field.series),
+                                field.truth.check->in_words()));
+  }
+  if (unforecast > 0) {
+    add_once(
+        notes,
+        fmt::format("Left out: {} of {} comparisons of {}, for which a forecast has no value at the station.",
+                    unforecast, pairs, field_label(field.series)));
+  }
 }
 
 // Its holes cut the RMSE too, so a score of part of a region would pass for that of the whole.
@@ -131,6 +164,9 @@ void add_series(std::vector<DoneTask> done, const ScoredVariable& field, SetReco
       if (!result.persistence.empty() && result.persistence[region].coverage > 0)
         sums.persistence = result.persistence[region];
       if (!result.ensemble.empty()) sums.ensemble = result.ensemble[region];
+      if (!result.rain.empty()) sums.rain = result.rain[region];
+      if (!result.samples.empty()) sums.sample = result.samples[region];
+      sums.sample.share *= field.grid->domain_share(region);
       by_lead_and_region[{own.task->step.lead, region}].push_back(std::move(sums));
     }
   }
@@ -160,6 +196,7 @@ Series wind_vector(const Series& u, const Series& v, const std::string& name) {
     if (north == v.starts.end() || north->start != east.start) continue;
     StartSums& sums =
         wind.starts.emplace_back(StartSums{east.start, vector_moments(east.forecast, north->forecast)});
+    sums.sample = east.sample;
     if (east.persistence && north->persistence)
       sums.persistence = vector_moments(*east.persistence, *north->persistence);
   }
@@ -169,14 +206,17 @@ Series wind_vector(const Series& u, const Series& v, const std::string& name) {
 // u_component_of_wind and its v give wind_vector, as in WeatherBench 2; likewise with 10m_ before each.
 void add_wind_vectors(std::map<std::string, std::string> quantities, std::vector<Series>& all) {
   const std::string eastward = "u_component_of_wind";
+  const auto with_variable = [](SeriesKey key, const std::string& name) {
+    key.variable = name;
+    return key;
+  };
   std::map<SeriesKey, const Series*> by_quantity;
   for (const Series& series : all) {
-    by_quantity.try_emplace(
-        {quantities[series.key.variable], series.key.level, series.key.lead, series.key.region}, &series);
+    by_quantity.try_emplace(with_variable(series.key, quantities[series.key.variable]), &series);
   }
   std::vector<Series> winds;
   for (const Series& u : all) {
-    SeriesKey key{quantities[u.key.variable], u.key.level, u.key.lead, u.key.region};
+    SeriesKey key = with_variable(u.key, quantities[u.key.variable]);
     if (!key.variable.ends_with(eastward) || by_quantity[key] != &u) continue;
     const std::string height = key.variable.substr(0, key.variable.size() - eastward.size());
     key.variable = height + "v_component_of_wind";
@@ -188,6 +228,22 @@ void add_wind_vectors(std::map<std::string, std::string> quantities, std::vector
       winds.push_back(std::move(wind));
   }
   std::ranges::move(winds, std::back_inserter(all));
+}
+
+void note_unscored_variables(const ScorePlan& plan, std::size_t set, const std::vector<Series>& all,
+                             SetRecord& record) {
+  std::set<std::pair<std::string, std::optional<double>>> scored;
+  // Soundings seldom reach every level.
+  const auto key_of = [](const SeriesKey& key) {
+    return std::pair(key.variable, key.observed ? std::nullopt : key.level);
+  };
+  for (const Series& series : all) scored.insert(key_of(series.key));
+  for (const ScoredVariable& field : plan.fields) {
+    if (!field.asking_sets.contains(set) || scored.contains(key_of(field.series.key))) continue;
+    add_once(record.unpaired,
+             field.truth.named.label() +
+                 ": the truth has no values of it for any of the forecast's times or periods");
+  }
 }
 
 void check_regions(const ScorePlan& plan, const std::vector<Series>& all) {
@@ -238,7 +294,8 @@ std::vector<Series> assemble_series(const ScorePlan& plan, const TaskResults& re
   for (const auto& [field, done] : by_field) {
     check_values(done, plan.fields[field], allow_missing, record.notes);
     check_climatology(done, plan.fields[field], allow_missing, record.notes);
-    note_truth_holes(done, plan.fields[field], record.notes);
+    (plan.fields[field].series.key.observed ? note_observations : note_truth_holes)(done, plan.fields[field],
+                                                                                    record.notes);
     add_series(done, plan.fields[field], record, series);
   }
   return series;
@@ -246,8 +303,13 @@ std::vector<Series> assemble_series(const ScorePlan& plan, const TaskResults& re
 
 std::map<std::string, std::string> quantities_of(const ScorePlan& plan) {
   std::map<std::string, std::string> quantities;
-  for (const ScoredVariable& field : plan.fields)
-    quantities[field.series.key.variable] = field.truth.named.quantity;
+  for (const ScoredVariable& field : plan.fields) {
+    // Without the height of any one level.
+    const NamedField& truth = field.truth.named;
+    const std::optional<Quantity> named =
+        identify_quantity(truth.variable->name, truth.variable->standard_name);
+    quantities[field.series.key.variable] = named ? named->name : truth.quantity;
+  }
   return quantities;
 }
 
@@ -266,6 +328,10 @@ void finish_scores(const SetRecord& record, std::map<std::string, std::string> q
         fmt::format("The forecast is missing {} that other starts, lead times or levels have.",
                     counted(record.absent_fields, "field")));
   }
+  scores.unverified = record.unverified;
+  scores.unpaired = record.unpaired;
+  for (const std::string& field : record.unpaired)
+    scores.notes.push_back(fmt::format("Not scored, though the truth may hold it: {}.", field));
   scores.notes.insert(scores.notes.end(), record.notes.begin(), record.notes.end());
 }
 
@@ -275,6 +341,7 @@ Scores assemble_scores(const ScorePlan& plan, const TaskResults& results, std::s
   Scores scores{.series = assemble_series(plan, results, set, allow_missing, record),
                 .maps = results.maps[set]};
   check_regions(plan, scores.series);
+  note_unscored_variables(plan, set, scores.series, record);
   finish_scores(record, quantities_of(plan), scores);
   return scores;
 }

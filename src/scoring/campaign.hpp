@@ -47,8 +47,9 @@ struct StartedForecast {
 Scores score_campaign(const std::vector<StartedForecast>& forecasts, const ScoringSetup& setup,
                       const OpenDataset& open);
 
-/// Scores several sets of forecast files, all on one grid. Throws ForecastFault or Error.
+/// Scores several sets of forecast files, all on one grid. With `runs_apart`, the paths of a set that all
+/// hold the same forecasts are its replicates. Throws ForecastFault or Error.
 std::vector<Scores> score_files(const std::vector<std::vector<std::string>>& sets, const ScoringSetup& setup,
-                                const OpenDataset& open, const Comm& comm);
+                                const OpenDataset& open, const Comm& comm, bool runs_apart = false);
 
 }  // namespace ensign

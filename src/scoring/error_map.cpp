@@ -1,17 +1,28 @@
 #include "scoring/error_map.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include "data/raster.hpp"
 
 namespace ensign {
 
 ErrorSampler::ErrorSampler(const Grid& grid, const Series& series, Duration lead) {
-  GridSample sample = sample_for_map(grid);
-  const Extent& box = sample.extent;
-  const SeriesKey key{series.key.variable, series.key.level, lead};
-  frame_ = {key, series.units, box.west, box.east, box.south, box.north, sample.columns};
-  cells_ = std::move(sample.cells);
+  const SeriesKey key{series.key.variable, series.key.level, lead, "", series.key.observed};
+  if (grid.stations) {
+    frame_ = {.key = key, .units = series.units};
+    cells_.resize(grid.cells);
+    std::iota(cells_.begin(), cells_.end(), 0);
+    for (const std::size_t station : cells_) {
+      frame_.latitudes.push_back(grid.latitude(station));
+      frame_.longitudes.push_back(grid.longitude(station));
+    }
+  } else {
+    GridSample sample = sample_for_map(grid);
+    const Extent& box = sample.extent;
+    frame_ = {key, series.units, box.west, box.east, box.south, box.north, sample.columns};
+    cells_ = std::move(sample.cells);
+  }
   sums_.resize(2 * cells_.size());
 }
 

@@ -15,12 +15,12 @@ bool is_finite(const ErrorMoments& moments) {
                        moments.squared_forecast_anomaly);
 }
 
-void require_finite(ScoredField& field, const FieldSource& source, std::size_t time) {
+void require_finite(ScoredField& field, const FieldSource& source, const TimePick& time) {
   if (field.gaps().infinite == 0) return;
-  reject(
-      source.named.dataset->name,
-      fmt::format("{} holds Inf at {}", source.named.label(), describe(source.named.variable->times[time])),
-      "Repair the file, or mark those values as missing");
+  reject(source.named.dataset->name,
+         fmt::format("{} holds Inf at {}", source.named.label(),
+                     describe(source.named.variable->times[time.time])),
+         "Repair the file, or mark those values as missing");
 }
 
 bool share_a_grid(const FieldSource& a, const FieldSource& b) {
@@ -32,6 +32,27 @@ double missing_share(ScoredField& field, const FieldSource& source) {
   if (field.was_averaged()) return missing / double(source.named.variable->grid->cells);
   const auto outside = double(source.regridder->outside().size());
   return std::max(0.0, missing - outside) / (double(field.view().size) - outside);
+}
+
+void count_stations(const RegionalMeans& means, const ComparedFields& fields, const ScoredField& truth,
+                    TaskResult& result) {
+  std::vector<bool> is_dropped(fields.truth.size);
+  for (const std::uint32_t station : truth.dropped()) is_dropped[station] = true;
+  TaskFindings& findings = result.findings;
+  const auto counts = means.sums_of(2, [&](std::size_t station, double /*weight*/, double* sums) {
+    sums[0] +=
+        std::isnan(fields.forecast[station] + fields.truth[station] + fields.climatology[station]) ? 0 : 1;
+    sums[1] += is_dropped[station] ? 1 : 0;
+  });
+  for (const std::vector<double>& own : counts)
+    result.samples.push_back(
+        {own[0] / std::max(own[0] + own[1], 1.0), std::uint32_t(own[0]), std::uint32_t(own[1])});
+  findings.observations = findings.dropped = truth.dropped().size();
+  for (std::size_t station = 0; station < fields.truth.size; ++station) {
+    if (std::isnan(truth.view()[station])) continue;
+    ++findings.observations;
+    findings.unforecast += std::isnan(fields.forecast[station] + fields.truth[station]) ? 1 : 0;
+  }
 }
 
 double climatology_loss(const RegionalMeans& means, const ComparedFields& fields,
@@ -66,7 +87,7 @@ void FieldScorer::read_members(const ScoreTask& task, std::size_t cells) {
   blaming_forecast(task.set, [&] {
     parallel_for(numbers.size(), [&](std::size_t member) {
       FieldBuffer own_scratch;
-      members_[member].read(*task.forecast, task.step.index, numbers[member], cells,
+      members_[member].read(*task.forecast, task.forecast_time, numbers[member], cells,
                             member == 0 ? scratch_ : own_scratch, joint_mask_);
     });
   });
@@ -104,13 +125,14 @@ bool FieldScorer::join_masks(const ScoreTask& task, const ScoredVariable& field,
   mark_missing(field.truth, task.truth_time, field.truth.members.front(), scratch_, joint_mask_);
   for (std::size_t at = 0; at < members_.size(); ++at) {
     if (members_[at].gaps().missing == 0) continue;
-    mark_missing(*task.forecast, task.step.index, task.forecast->members[at], scratch_, joint_mask_);
+    mark_missing(*task.forecast, task.forecast_time, task.forecast->members[at], scratch_, joint_mask_);
   }
   return true;
 }
 
-ScoredField& FieldScorer::within_joint_mask(ScoredField& plain, const FieldSource& source, std::size_t time,
-                                            const ScoredVariable& field, ScoredField& storage) {
+ScoredField& FieldScorer::within_joint_mask(ScoredField& plain, const FieldSource& source,
+                                            const TimePick& time, const ScoredVariable& field,
+                                            ScoredField& storage) {
   if (joint_mask_.empty() || !share_a_grid(source, field.truth)) return plain;
   storage.read(source, time, source.members.front(), plain.view().size, scratch_, joint_mask_);
   return storage;
@@ -133,8 +155,9 @@ TaskResult FieldScorer::sum_round_gaps(const ComparedFields& fields, const Field
   TaskResult result{.findings = {forecast_gaps()}, .forecast = means.of_valid_cells(fields)};
   TaskFindings& findings = result.findings;
   const double hidden = hidden_share(forecast, truth);
-  findings.holes =
-      findings.forecast.missing > 0 && (hidden > 0 || means.has_holes(fields.forecast, fields.truth));
+  const bool is_sampled = field.series.key.observed && !forecast.named.variable->grid->stations;
+  findings.holes = findings.forecast.missing > 0 &&
+                   (hidden > 0 || is_sampled || means.has_holes(fields.forecast, fields.truth));
   findings.climatology_holes = field.climatology && means.has_holes(fields.climatology, fields.truth);
   if (findings.climatology_holes)
     findings.climatology_loss = climatology_loss(means, fields, result.forecast);
@@ -146,6 +169,58 @@ TaskResult FieldScorer::sum_round_gaps(const ComparedFields& fields, const Field
   // The coverage is what tells a candidate's holes from the control's.
   for (ErrorMoments& moments : result.forecast) moments.coverage *= 1 - hidden;
   return result;
+}
+
+LevelView FieldScorer::shared_with_peers(const ScoreTask& task, LevelView truth) {
+  if (task.peers.empty()) return truth;
+  shared_truth_.assign(truth.doubles, truth.doubles + truth.size);
+  for (const ScoreTask* peer : task.peers) {
+    for (const std::size_t member : peer->forecast->members) {
+      blaming_forecast(peer->set, [&] {
+        extras_[0].read(*peer->forecast, peer->forecast_time, member, truth.size, scratch_);
+      });
+      for (std::size_t station = 0; station < truth.size; ++station) {
+        if (std::isnan(extras_[0].view()[station])) shared_truth_[station] = NAN;
+      }
+    }
+  }
+  return std::span<const double>(shared_truth_);
+}
+
+// Against what the forecast has, so that the land is no gap in a truth of the sea.
+std::vector<TruthSample> FieldScorer::share_of_truth(const ComparedFields& fields,
+                                                     const FieldSource& forecast, const ScoredVariable& field,
+                                                     const TaskResult& result) {
+  const auto forecast_cells = double(forecast.named.variable->grid->cells * members_.size());
+  const double before_averaging = joint_mask_.empty()
+                                      ? 1
+                                      : (1 - result.findings.truth_missing) /
+                                            (1 - double(result.findings.forecast.missing) / forecast_cells);
+  std::vector<TruthSample> samples;
+  for (const std::vector<double>&sums :
+       field.grid->means().sums_of(2, [&](std::size_t cell, double weight, double*own) {
+         if (!std::isnan(fields.forecast[cell])) own[std::isnan(fields.truth[cell]) ? 1 : 0] += weight;
+       })) {
+    samples.push_back({sums[0] > 0 ? std::min(before_averaging, sums[0] / (sums[0] + sums[1])) : 0});
+  }
+  return samples;
+}
+
+std::vector<RainMoments> FieldScorer::sum_rain(const ScoreTask& task, const ScoredVariable& field,
+                                               const ComparedFields& fields) {
+  RainCategories categories{field.series.thresholds, field.dry.value_or(0)};
+  if (const RainClimate* climate = task.rain_climate) {
+    categories.dry_share = std::span(climate->dry_share);
+    categories.heavy_above = std::span(climate->heavy_above);
+  } else if (!field.rain_climatology.empty() && task.truth_time.terms.empty()) {
+    for (std::size_t at = 0; at < extras_.size(); ++at)
+      extras_.at(at).read(field.rain_climatology[at], task.climatology_time, 0, fields.truth.size, scratch_);
+    categories.dry_share = extras_[0].view();
+    categories.heavy_above = extras_[1].view();
+  }
+  std::vector<LevelView> views(members_.size());
+  std::ranges::transform(members_, views.begin(), &ScoredField::view);
+  return rain_moments(field.grid->means(), fields, views, categories);
 }
 
 TaskResult FieldScorer::run(const ScoreTask& task, const ScoredVariable& field, ErrorSampler* map) {
@@ -168,12 +243,13 @@ TaskResult FieldScorer::run(const ScoreTask& task, const ScoredVariable& field, 
     persisted =
         &within_joint_mask(*persisted, field.truth, *task.persistence_time, field, joined_persistence_);
   }
-  ComparedFields fields{forecast_against(truth.view()), truth.view(),
+  ComparedFields fields{forecast_against(truth.view()), shared_with_peers(task, truth.view()),
                         climatology != nullptr ? climatology->view() : LevelView{},
                         persisted != nullptr ? persisted->view() : LevelView{}};
 
   TaskResult result;
-  const bool hides_gaps = (members_.front().was_averaged() && forecast_gaps().missing > 0) ||
+  const bool hides_gaps = field.series.key.observed ||
+                          (members_.front().was_averaged() && forecast_gaps().missing > 0) ||
                           (truth.was_averaged() && truth.gaps().missing > 0);
   RegionalMeans::WholeMeans whole;
   if (!hides_gaps || persisted != nullptr) whole = means.of_whole_fields(fields);
@@ -184,6 +260,12 @@ TaskResult FieldScorer::run(const ScoreTask& task, const ScoredVariable& field, 
     if (climatology != nullptr) require_finite(*climatology, *field.climatology, task.climatology_time);
     result = sum_round_gaps(fields, *task.forecast, field, truth);
   }
+  if (field.series.key.observed) {
+    count_stations(means, fields, truth, result);
+  } else if (result.findings.truth_missing > 0) {
+    result.samples = share_of_truth(fields, *task.forecast, field, result);
+  }
+  if (field.dry || !field.series.thresholds.empty()) result.rain = sum_rain(task, field, fields);
   if (members_.size() > 1) result.ensemble = means.of_ensemble(fields, cells_, members_.size());
   if (map != nullptr) map->add(fields.forecast, fields.truth);
 

@@ -25,11 +25,17 @@ class FieldScorer {
   LevelView forecast_against(LevelView truth);
   FieldGaps forecast_gaps();
   bool join_masks(const ScoreTask& task, const ScoredVariable& field, ScoredField& truth);
-  ScoredField& within_joint_mask(ScoredField& plain, const FieldSource& source, std::size_t time,
+  ScoredField& within_joint_mask(ScoredField& plain, const FieldSource& source, const TimePick& time,
                                  const ScoredVariable& field, ScoredField& storage);
   double hidden_share(const FieldSource& forecast, ScoredField& truth);
   TaskResult sum_round_gaps(const ComparedFields& fields, const FieldSource& forecast,
                             const ScoredVariable& field, ScoredField& truth);
+
+  LevelView shared_with_peers(const ScoreTask& task, LevelView truth);
+  std::vector<TruthSample> share_of_truth(const ComparedFields& fields, const FieldSource& forecast,
+                                          const ScoredVariable& field, const TaskResult& result);
+  std::vector<RainMoments> sum_rain(const ScoreTask& task, const ScoredVariable& field,
+                                    const ComparedFields& fields);
 
   EnsembleScorer score_ensemble_;
   std::vector<ScoredField> members_;
@@ -38,6 +44,8 @@ class FieldScorer {
   ScoredField joined_truth_;
   ScoredField joined_climatology_;
   ScoredField joined_persistence_;
+  std::array<ScoredField, 2> extras_;  // a peer's forecast, or SEEPS's climate
+  std::vector<double> shared_truth_;
   FieldBuffer scratch_;
   FieldBuffer cell_buffer_;
   FieldBuffer mean_buffer_;

@@ -34,11 +34,24 @@ bool converts(const Conversion& conversion) {
 }
 
 bool stays_float(const FieldSource& source) {
-  return source.named.variable->read_floats && !converts(source.conversion) &&
+  return source.named.variable->read_floats && !converts(source.conversion) && !source.check &&
          source.regridder->method() == Regridder::Method::none;
 }
 
-LevelView read_slice(const Variable& variable, const Slice& slice, bool as_floats, FieldBuffer& buffer) {
+LevelView read_slice(const FieldSource& source, const TimePick& time, std::size_t member, bool as_floats,
+                     FieldBuffer& buffer) {
+  const Variable& variable = *source.named.variable;
+  const Slice slice{time.time, source.named.level_index, member};
+  if (!time.terms.empty()) {
+    const std::span<double> sum = buffer.as<double>(variable.grid->cells);
+    std::ranges::fill(sum, 0.0);
+    std::vector<double> values(sum.size());
+    for (const TimePick::Term& term : time.terms) {
+      variable.read({term.time, slice.level, member}, values);
+      for (std::size_t cell = 0; cell < sum.size(); ++cell) sum[cell] += term.weight * values[cell];
+    }
+    return std::span<const double>(sum);
+  }
   if (as_floats) {
     const std::span<float> values = buffer.as<float>(variable.grid->cells);
     variable.read_floats(slice, values);
@@ -78,31 +91,31 @@ void* FieldBuffer::reserve(std::size_t bytes) {
   return memory_.get();
 }
 
-void mark_missing(const FieldSource& source, std::size_t time, std::size_t member, FieldBuffer& scratch,
+void mark_missing(const FieldSource& source, const TimePick& time, std::size_t member, FieldBuffer& scratch,
                   std::vector<bool>& missing) {
-  const LevelView values =
-      read_slice(*source.named.variable, {time, source.named.level_index, member}, false, scratch);
+  const LevelView values = read_slice(source, time, member, false, scratch);
   missing.resize(values.size);
   for (std::size_t cell = 0; cell < values.size; ++cell) {
     if (std::isnan(values[cell])) missing[cell] = true;
   }
 }
 
-void ScoredField::read(const FieldSource& source, std::size_t time, std::size_t member, std::size_t cells,
+void ScoredField::read(const FieldSource& source, const TimePick& time, std::size_t member, std::size_t cells,
                        FieldBuffer& scratch, const std::vector<bool>& left_out) {
   const Variable& variable = *source.named.variable;
-  const Slice slice{time, source.named.level_index, member};
   const Regridder::Method method = source.regridder->method();
   const bool in_place = method == Regridder::Method::none;
-  averaged_ = !in_place && method != Regridder::Method::reorder;
+  averaged_ = method == Regridder::Method::conservative || method == Regridder::Method::footprint;
   gaps_.reset();
-  view_ =
-      read_slice(variable, slice, in_place ? stays_float(source) : variable.read_floats && left_out.empty(),
-                 in_place ? buffer_ : scratch);
+  view_ = read_slice(source, time, member,
+                     in_place ? stays_float(source) : variable.read_floats && left_out.empty(),
+                     in_place ? buffer_ : scratch);
   check_unit_label(source.named, view_);
   if (stays_float(source)) return;
 
-  if (averaged_) gaps_ = find_gaps(view_);
+  // A forecast that blew up between the stations has blown up all the same.
+  if (averaged_ || (method == Regridder::Method::sample && !variable.grid->stations))
+    gaps_ = find_gaps(view_);
   if (averaged_ && !left_out.empty()) {
     const std::span<double> own = scratch.as<double>(left_out.size());
     for (std::size_t cell = 0; cell < own.size(); ++cell) {
@@ -117,6 +130,9 @@ void ScoredField::read(const FieldSource& source, std::size_t time, std::size_t 
   if (converts(source.conversion)) {
     for (double& value : values) value = source.conversion(value);
   }
+  if (source.to_station_height)
+    source.to_station_height({time.time, source.named.level_index, member}, values);
+  dropped_ = source.check ? source.check->drop_from(values) : std::vector<std::uint32_t>();
   if (source.blank_outside) {
     for (const std::size_t cell : source.regridder->outside()) values[cell] = NAN;
   }
@@ -128,7 +144,7 @@ const FieldGaps& ScoredField::gaps() {
   return *gaps_;
 }
 
-ScoredField& RecentFields::get(const FieldSource& source, std::size_t time, std::size_t cells,
+ScoredField& RecentFields::get(const FieldSource& source, const TimePick& time, std::size_t cells,
                                FieldBuffer& scratch) {
   auto entry = std::ranges::find_if(
       entries_, [&](const Entry& own) { return own.source == &source && own.time == time; });

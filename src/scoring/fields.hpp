@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <list>
 #include <memory>
 #include <optional>
@@ -9,7 +10,9 @@
 
 #include "data/level_view.hpp"
 #include "data/regrid.hpp"
+#include "scoring/gross_errors.hpp"
 #include "scoring/matching.hpp"
+#include "scoring/time_pick.hpp"
 
 namespace ensign {
 
@@ -20,6 +23,8 @@ struct FieldSource {
   const Regridder* regridder = nullptr;
   std::vector<std::size_t> members{0};  // the indices of those chosen
   bool blank_outside = false;           // whether a cell that its domain fills only in part is missing
+  std::shared_ptr<const GrossErrorCheck> check;  // of observations
+  std::function<void(const Slice&, std::span<double>)> to_station_height;
 
   [[nodiscard]] bool holds(std::size_t time) const;
   /// The bytes of one field as it is scored on a grid of `cells`.
@@ -51,7 +56,7 @@ class FieldBuffer {
 };
 
 /// Sets `missing` for each cell of its own grid in which a field has no value.
-void mark_missing(const FieldSource& source, std::size_t time, std::size_t member, FieldBuffer& scratch,
+void mark_missing(const FieldSource& source, const TimePick& time, std::size_t member, FieldBuffer& scratch,
                   std::vector<bool>& missing);
 
 /// One field, ready to be scored.
@@ -59,19 +64,22 @@ class ScoredField {
  public:
   /// `scratch` takes the field on its own grid, where that is another. The cells of it that `left_out` marks
   /// take no part in an average.
-  void read(const FieldSource& source, std::size_t time, std::size_t member, std::size_t cells,
+  void read(const FieldSource& source, const TimePick& time, std::size_t member, std::size_t cells,
             FieldBuffer& scratch, const std::vector<bool>& left_out = {});
 
   [[nodiscard]] LevelView view() const { return view_; }
   /// Counted before any averaging, which would hide them.
   const FieldGaps& gaps();
   [[nodiscard]] bool was_averaged() const { return averaged_; }
+  /// The stations whose observations were gross errors, and are now NaN.
+  [[nodiscard]] const std::vector<std::uint32_t>& dropped() const { return dropped_; }
 
  private:
   FieldBuffer buffer_;
   LevelView view_;
   std::optional<FieldGaps> gaps_;
   bool averaged_ = false;
+  std::vector<std::uint32_t> dropped_;
 };
 
 /// The fields of the truth and the climatology that one thread used last.
@@ -80,12 +88,12 @@ class RecentFields {
   static constexpr std::size_t most_bytes = 16U << 20U;
 
   /// The field lasts through the next two calls at least.
-  ScoredField& get(const FieldSource& source, std::size_t time, std::size_t cells, FieldBuffer& scratch);
+  ScoredField& get(const FieldSource& source, const TimePick& time, std::size_t cells, FieldBuffer& scratch);
 
  private:
   struct Entry {
     const FieldSource* source = nullptr;
-    std::size_t time = 0;
+    TimePick time;
     std::size_t bytes = 0;
     ScoredField field;
   };

@@ -8,6 +8,9 @@
 #include <vector>
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "scoring/sampling.hpp"
+#include "scoring/selection.hpp"
+#include "scoring/winds.hpp"
 
 namespace ensign {
 namespace {
@@ -24,9 +27,10 @@ std::string short_name(const std::vector<std::string>& paths) {
 
 }  // namespace
 
-Dataset DatasetOpener::open(const std::vector<std::string>& paths, bool infer_starts) {
-  Dataset dataset =
-      open_(paths, {.grid_file = grid_file_, .infer_starts = infer_starts, .grid_file_is_shared = true});
+Dataset DatasetOpener::open(const std::vector<std::string>& paths, OpenOptions options) {
+  options.grid_file = grid_file_;
+  options.grid_file_is_shared = options.for_scores = true;
+  Dataset dataset = open_(paths, options);
   std::shared_ptr<const Grid> replaced;
   std::shared_ptr<const Grid> replacement;
   for (Variable& variable : dataset.variables) {
@@ -38,6 +42,9 @@ Dataset DatasetOpener::open(const std::vector<std::string>& paths, bool infer_st
 
 std::shared_ptr<const Grid> DatasetOpener::known_equal(const std::shared_ptr<const Grid>& grid) {
   const auto known = std::ranges::find_if(grids_, [&](const auto& other) {
+    if (other->stations || grid->stations)
+      return same_stations(*other, *grid) && other->cells == grid->cells &&
+             grid->kind != GridKind::rectilinear;
     return other->kind == grid->kind && other->weight_source == grid->weight_source &&
            other->has_positions() == grid->has_positions() && same_cells(*other, *grid) &&
            (grid->weight_source == "coordinates" || other->weights == grid->weights);
@@ -50,7 +57,13 @@ ScoringInputs open_truth(const ScoringSetup& setup, DatasetOpener& opener) {
   const std::vector<Region> regions = parse_regions(setup.regions);
   if (setup.truth.empty())
     reject("truth", "none is given", "Give the analyses to score against with --truth");
-  ScoringInputs inputs{.truth = opener.open(setup.truth)};
+  parse_sampling(setup.sampling);
+  parse_thresholds(setup.thresholds);
+  ScoringInputs inputs{.truth = opener.open(setup.truth, {.stations_apart = true})};
+  if (inputs.truth.replicates.size() > 1)
+    reject(inputs.truth.name, "the truth has several replicates", "Give one of them");
+  if (!inputs.truth.station_files.empty()) inputs.other_truth = opener.open(inputs.truth.station_files);
+  if (!setup.orography.empty()) inputs.orography = opener.open({setup.orography});
   if (!setup.climatology.empty()) inputs.climatology = opener.open({setup.climatology});
   for (const Region& region : regions) {
     if (!region.mask_file.empty()) inputs.masks.emplace(region.mask_file, opener.open({region.mask_file}));
@@ -58,17 +71,38 @@ ScoringInputs open_truth(const ScoringSetup& setup, DatasetOpener& opener) {
   return inputs;
 }
 
+void prepare_winds(ScoringInputs& inputs) {
+  const auto is_aligned = [&](const ForecastFiles& files) {
+    return share_wind_axes(files.dataset, inputs.truth);
+  };
+  if (!std::ranges::all_of(inputs.forecasts, is_aligned)) {
+    turn_winds(inputs.truth);
+    if (inputs.climatology) turn_winds(*inputs.climatology);
+    for (ForecastFiles& files : inputs.forecasts) turn_winds(files.dataset);
+  }
+  if (!has_stations(inputs.truth)) return;
+  add_wind_speeds(inputs.truth);
+  for (ForecastFiles& files : inputs.forecasts) add_wind_speeds(files.dataset);
+}
+
 void label_scores(const ScoringInputs& inputs, const ScoringSetup& setup, const std::string& climatology_kind,
                   Scores& scores) {
   scores.convention = parse_convention(setup.convention);
   scores.holes_allowed = setup.allow_missing;
-  scores.truth = !setup.truth_label.empty() ? setup.truth_label
-                 : inputs.truth.is_era5     ? "ERA5"
-                                            : short_name(setup.truth);
+  const bool is_second = inputs.other_truth && has_stations(inputs.truth);
+  scores.truth = !setup.truth_label.empty() && !is_second ? setup.truth_label
+                 : inputs.truth.is_era5                   ? "ERA5"
+                                        : short_name(inputs.other_truth ? inputs.truth.files : setup.truth);
   if (setup.truth_member) scores.truth += fmt::format(", member {}", *setup.truth_member);
   if (inputs.climatology)
     scores.climatology = fmt::format("{} ({})", short_name({setup.climatology}), climatology_kind);
   for (const std::string& note : inputs.truth.notes) add_once(scores.notes, "Truth: " + note);
+  std::vector<std::string> omitted;
+  for (const Omission& omission : inputs.truth.omitted) {
+    if (inputs.truth.format == "CSV" || inputs.truth.format == "BUFR")
+      omitted.push_back(fmt::format("{} ({})", omission.name, omission.reason));
+  }
+  if (!omitted.empty()) add_once(scores.notes, fmt::format("Truth: not read: {}.", listed(omitted)));
 }
 
 }  // namespace ensign

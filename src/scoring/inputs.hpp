@@ -16,7 +16,7 @@ class DatasetOpener {
   DatasetOpener(const ScoringSetup& setup, OpenDataset open)
       : open_(std::move(open)), grid_file_(setup.grid_file) {}
 
-  Dataset open(const std::vector<std::string>& paths, bool infer_starts = false);
+  Dataset open(const std::vector<std::string>& paths, OpenOptions options = {});
   std::shared_ptr<const Grid> known_equal(const std::shared_ptr<const Grid>& grid);
 
  private:
@@ -27,6 +27,9 @@ class DatasetOpener {
 
 /// All inputs but the forecasts.
 ScoringInputs open_truth(const ScoringSetup& setup, DatasetOpener& opener);
+
+/// Brings the winds of all inputs to the same axes, and against stations adds their speeds.
+void prepare_winds(ScoringInputs& inputs);
 
 /// Sets the convention, the names of truth and climatology, and the truth's notes.
 void label_scores(const ScoringInputs& inputs, const ScoringSetup& setup, const std::string& climatology_kind,

@@ -3,6 +3,8 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "scoring/completeness.hpp"
+#include "scoring/loss.hpp"
 #include "scoring/rule.hpp"
 
 namespace ensign {
@@ -14,8 +16,9 @@ struct WorstScore {
   std::string words;
 };
 
-std::string in_words(const Series& series, Metric metric, const Loss& loss, double margin) {
-  const std::string score = fmt::format("{} of {}", metric_label(metric), series_label(series));
+std::string in_words(const Series& series, const JudgedScore& judged, const Loss& loss, double margin) {
+  const Metric metric = judged.metric;
+  const std::string score = fmt::format("{} of {}", score_label(series, judged), series_label(series));
   if (!std::isfinite(loss.candidate)) return score + " is undefined";
   return fmt::format("{} changes by {} ({:.4g} to {:.4g}), {} the margin of {}", score,
                      change_in_words(change_of(loss.estimate.value, metric), metric), loss.control,
@@ -32,27 +35,35 @@ MarginGate margin_gate(const Scores& control, const Scores& candidate, const Sig
   }
   const Headline headline(rule, control, false);
   std::optional<WorstScore> worst;
-  for (const SeriesPair& pair : pair_series(control, candidate)) {
+  const Margins margins(rule, control);
+  const std::vector<SeriesPair> pairs = pair_series(control, candidate);
+  for (const SeriesPair& pair : pairs) {
     if (pair.whole_candidate == nullptr)
       return {false, "it has no forecast of " + series_label(pair.control)};
     if (const auto start = first_other_mask(pair, candidate.holes_allowed)) {
       return {false, fmt::format("its missing values are not the control's in {}, from {}",
                                  series_label(pair.control), format_time(*start))};
     }
-    for (const Metric metric : judged_metrics()) {
-      if (!headline.holds(pair.control.key, metric)) continue;
-      const std::optional<Loss> loss = loss_of(pair, metric, control.convention);
+    const SeriesKey& key = pair.control.key;
+    const bool is_held =
+        std::ranges::any_of(judged_metrics(), [&](Metric metric) { return headline.holds(key, metric); });
+    for (const JudgedScore& score : judged_scores(pair.control)) {
+      if (is_main_metric(score.metric) ? !headline.holds(key, score.metric) : !is_held) continue;
+      const std::optional<Loss> loss = loss_of({&pair, 1}, score, control.convention);
       if (!loss) continue;
-      const double margin = margin_of(rule, metric);
+      const double margin = margins.of(key, score.metric);
       const bool beyond = !(loss->estimate.value <= margin);
       const double share = loss->estimate.value / std::max(margin, 1e-12);
       if (!worst || std::pair(beyond, share) > std::pair(worst->beyond, worst->share)) {
-        worst = WorstScore{share, beyond, in_words(pair.control, metric, *loss, margin)};
+        worst = WorstScore{share, beyond, in_words(pair.control, score, *loss, margin)};
       }
     }
   }
   if (!worst)
     reject("scores", "there is no score to hold to the margins", "Check the headline and the truth");
+  if (const std::vector<std::string> gaps = truth_gaps(control, candidate, pairs);
+      !gaps.empty() && !worst->beyond)
+    reject("scores", gaps.front(), "The same settings are under [scoring]");
   return {!worst->beyond, worst->beyond ? worst->words : "at worst, " + worst->words};
 }
 

@@ -32,8 +32,31 @@ bool may_be_same_level(const NamedField& a, const NamedField& b) {
   const auto is_placed = [](const NamedField& field) {
     return field.level && !only_numbered(field.variable->levels);
   };
+  const bool are_apart = (is_near_ground(a.quantity) && b.level_units == "hPa") ||
+                         (is_near_ground(b.quantity) && a.level_units == "hPa");
   return a.variable->levels.count() == 1 && b.variable->levels.count() == 1 &&
-         !(is_placed(a) && is_placed(b));
+         !(is_placed(a) && is_placed(b)) && !are_apart;
+}
+
+bool are_heights(const Levels& levels) {
+  return levels.name == "heightAboveGround" ||
+         (lowercase(levels.name).starts_with("height") &&
+          find_conversion(levels.units, "m").value_or(Conversion{0}).scale == 1);
+}
+
+// Those of its name first, and then those that measure the same.
+std::vector<const Variable*> variables_like(const NamedField& field, const Dataset& other) {
+  std::vector<const Variable*> variables;
+  for (const std::string& name : {field.variable->name, field.variable->name + "_mean"}) {
+    if (const Variable* variable = other.find(name)) variables.push_back(variable);
+  }
+  for (const Variable& variable : other.variables) {
+    const std::optional<Quantity> quantity = identify_quantity(variable.name, variable.standard_name);
+    const bool alike = quantity ? quantity->name == field.quantity
+                                : lowercase(variable.name) == lowercase(field.variable->name);
+    if (alike) variables.push_back(&variable);
+  }
+  return variables;
 }
 
 template <class Fits>
@@ -68,10 +91,14 @@ std::vector<NamedField> fields_of(const Dataset& dataset, const Variable& variab
                    .level_units = quantity.level ? "hPa" : "",
                    .quantity = quantity.name,
                    .units = trimmed(variable.units).empty() ? quantity.usual_units : variable.units};
+  if (variable.levels.values.empty() && variable.height && !quantity.level)
+    field.quantity = at_height(quantity.name, *variable.height);
   if (variable.levels.values.empty() || (quantity.level && variable.levels.count() == 1)) return {field};
   std::vector<NamedField> fields;
-  field.level_units = variable.levels.units;
+  const bool has_heights = are_heights(variable.levels);
+  field.level_units = has_heights ? "m" : variable.levels.units;
   for (const double level : variable.levels.values) {
+    if (has_heights) field.quantity = at_height(quantity.name, level);
     field.level = level;
     field.level_index = fields.size();
     fields.push_back(field);
@@ -103,17 +130,34 @@ std::map<std::string, MappedName> parse_map(const std::vector<std::string>& entr
 }
 
 std::optional<NamedField> find_counterpart(const NamedField& field, const Dataset& other) {
+  if (std::optional<NamedField> found = best_fit(field, other, variables_like(field, other))) return found;
+  if (!is_near_ground(field.quantity)) return {};
+  // One has the height in its name, and the other as a coordinate.
   std::vector<const Variable*> variables;
-  for (const std::string& name : {field.variable->name, field.variable->name + "_mean"}) {
-    if (const Variable* variable = other.find(name)) variables.push_back(variable);
-  }
   for (const Variable& variable : other.variables) {
-    const std::optional<Quantity> quantity = identify_quantity(variable.name, variable.standard_name);
-    const bool alike = quantity ? quantity->name == field.quantity
-                                : lowercase(variable.name) == lowercase(field.variable->name);
-    if (alike) variables.push_back(&variable);
+    if (variable.levels.units != "hPa") variables.push_back(&variable);
   }
-  return best_fit(field, other, variables);
+  return first_fit(field, other, variables,
+                   [](const NamedField& a, const NamedField& b) { return a.quantity == b.quantity; });
+}
+
+std::string doubt_about_levels(const NamedField& field, const Dataset& other) {
+  const auto in_words = [](const NamedField& own) {
+    return !own.level                ? "no level"
+           : own.level_units.empty() ? "levels without units"
+                                     : fmt::format("levels in '{}'", own.level_units);
+  };
+  if (is_near_ground(field.quantity)) return {};
+  for (const Variable* variable : variables_like(field, other)) {
+    const NamedField theirs = fields_of(other, *variable).back();
+    const bool are_comparable =
+        field.level && theirs.level && find_conversion(field.level_units, theirs.level_units);
+    if (are_comparable || is_near_ground(theirs.quantity) || variable->has_time != field.variable->has_time)
+      continue;
+    return fmt::format("the forecast has {} and the truth's {} has {}", in_words(field), variable->name,
+                       in_words(theirs));
+  }
+  return {};
 }
 
 std::optional<NamedField> find_level(const NamedField& field, const Dataset& other,

@@ -39,6 +39,9 @@ std::string pair_difference(const SeriesPair& pair) {
   if (control.has_climatology != candidate.has_climatology) {
     return fmt::format("only one was scored with a climatology of {}", field);
   }
+  if (!control.thresholds.empty() && !candidate.thresholds.empty() &&
+      control.thresholds != candidate.thresholds)
+    return fmt::format("{} was scored with two lists of thresholds", field);
   if (member_count(control) != member_count(candidate)) {
     return fmt::format(
         "the control's {} has {} and the candidate's {}, and a mean of more members scores better though "
@@ -63,34 +66,51 @@ bool same_choice(const Scores& control, const Scores& candidate, Part SeriesKey:
   return chosen(control) == chosen(candidate);
 }
 
-// At lead time 0 a model may hand back the truth itself, and a ratio of rounding errors means nothing.
-double rounding_error(const Series& series, Convention convention) {
-  if (series.key.lead != Duration{}) return 0;
-  Series truth = series;
-  for (StartSums& sums : truth.starts) sums.forecast.squared_error = sums.forecast.squared_truth_anomaly;
-  return score_of(truth, Metric::rmse, convention) * (series.has_climatology ? 1e-4 : 1e-6);
+SeriesKey of_any_replicate(SeriesKey key) {
+  key.replicate.reset();
+  return key;
 }
 
 }  // namespace
 
 std::vector<SeriesPair> pair_series(const Scores& control, const Scores& candidate) {
-  std::map<SeriesKey, const Series*> partners;
-  for (const Series& series : candidate.series) partners[series.key] = &series;
-  const auto cut_to = [](const Series& series, const Series& other) {
-    Series cut = series;
-    std::erase_if(cut.starts, [&](const StartSums& sums) {
-      return !std::ranges::binary_search(other.starts, sums.start, {}, &StartSums::start);
-    });
-    return cut;
-  };
-  const Series none;
+  using Runs = std::vector<const Series*>;
+  std::map<SeriesKey, std::pair<Runs, Runs>> runs;
+  for (const Series& series : control.series) runs[of_any_replicate(series.key)].first.push_back(&series);
+  for (const Series& series : candidate.series) runs[of_any_replicate(series.key)].second.push_back(&series);
   std::vector<SeriesPair> pairs;
   for (const Series& series : control.series) {
-    const Series* partner = partners[series.key];
-    const Series& other = partner != nullptr ? *partner : none;
-    pairs.push_back({cut_to(series, other), cut_to(other, series), &series, partner});
+    const Runs& controls = runs[of_any_replicate(series.key)].first;
+    const Runs& candidates = runs[of_any_replicate(series.key)].second;
+    if (&series != controls.front()) continue;
+    const auto cut = [&](Series own) {
+      std::erase_if(own.starts, [&](const StartSums& sums) {
+        const auto lacks_it = [&](const Series* other) {
+          return !std::ranges::binary_search(other->starts, sums.start, {}, &StartSums::start);
+        };
+        return candidates.empty() || std::ranges::any_of(controls, lacks_it) ||
+               std::ranges::any_of(candidates, lacks_it);
+      });
+      return own;
+    };
+    for (std::size_t run = 0; run < std::max(controls.size(), candidates.size()); ++run) {
+      const Series* own = controls[run % controls.size()];
+      const Series* partner = candidates.empty() ? nullptr : candidates[run % candidates.size()];
+      pairs.push_back({cut(*own), partner != nullptr ? cut(*partner) : Series(), own, partner});
+    }
   }
   return pairs;
+}
+
+std::vector<std::span<const SeriesPair>> by_score(const std::vector<SeriesPair>& pairs) {
+  std::vector<std::span<const SeriesPair>> groups;
+  for (auto first = pairs.begin(); first != pairs.end(); first += std::ssize(groups.back())) {
+    const SeriesKey key = of_any_replicate(first->control.key);
+    groups.emplace_back(first, std::find_if(first, pairs.end(), [&](const SeriesPair& pair) {
+                          return of_any_replicate(pair.control.key) != key;
+                        }));
+  }
+  return groups;
 }
 
 std::string method_difference(const Scores& control, const Scores& candidate,
@@ -129,41 +149,10 @@ std::optional<DateTime> first_other_mask(const SeriesPair& pair, bool holes_allo
   for (std::size_t at = 0; at < pair.control.starts.size(); ++at) {
     const double gap =
         pair.control.starts[at].forecast.coverage - pair.candidate.starts[at].forecast.coverage;
-    if (std::abs(gap) > (holes_allowed ? similar_coverage : same_coverage))
+    if (std::abs(gap) > (holes_allowed && !pair.control.key.observed ? similar_coverage : same_coverage))
       return pair.control.starts[at].start;
   }
   return {};
-}
-
-std::optional<Loss> loss_of(const SeriesPair& pair, Metric metric, Convention convention) {
-  const std::optional<Estimate> control = estimate(pair.control, metric, convention);
-  const std::optional<Estimate> candidate = estimate(pair.candidate, metric, convention);
-  if (!control || !candidate || !std::isfinite(control->value)) return {};
-  const bool both_exact = sense_of(metric) != Sense::skill && std::max(control->value, candidate->value) <=
-                                                                  rounding_error(pair.control, convention);
-  const auto loss = [&](double before, double after) -> double {
-    if (!std::isfinite(after)) return INFINITY;
-    if (before == after || both_exact) return 0;
-    return sense_of(metric) == Sense::skill ? before - after
-                                            : std::log(std::max(after, 0.0) / std::max(before, 0.0));
-  };
-  Loss result{control->value, candidate->value, {loss(control->value, candidate->value)}};
-  for (std::size_t at = 0; at < control->leave_one_out.size(); ++at) {
-    result.estimate.leave_one_out.push_back(loss(control->leave_one_out[at], candidate->leave_one_out[at]));
-  }
-  return result;
-}
-
-double change_of(double loss, Metric metric) {
-  return sense_of(metric) == Sense::skill ? 0 - loss : std::expm1(loss);
-}
-
-std::string change_in_words(double change, Metric metric) {
-  if (!std::isfinite(change)) return "unbounded";
-  if (change >= 1e4) return fmt::format("{:+.2e}%", 100 * change);
-  const double rounded = std::round(change * 1e4) / 1e4 + 0.0;  // and no -0.00
-  return sense_of(metric) == Sense::skill ? fmt::format("{:+.4f}", rounded)
-                                          : fmt::format("{:+.2f}%", 100 * rounded);
 }
 
 }  // namespace ensign

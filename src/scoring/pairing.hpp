@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -22,8 +23,12 @@ struct SeriesPair {
   const Series* whole_candidate = nullptr;  // null where the candidate lacks it
 };
 
-/// One pair for each series of the control.
+/// One pair for each series of the control. With replicates there are as many as the larger side has runs,
+/// one after another and on the same starts, and the smaller side's runs repeat.
 std::vector<SeriesPair> pair_series(const Scores& control, const Scores& candidate);
+
+/// The pairs, in groups that differ only in their replicates.
+std::vector<std::span<const SeriesPair>> by_score(const std::vector<SeriesPair>& pairs);
 
 /// Like setup_difference, but content with the starts and series that both have.
 std::string method_difference(const Scores& control, const Scores& candidate,
@@ -31,19 +36,5 @@ std::string method_difference(const Scores& control, const Scores& candidate,
 
 /// The first start at which the candidate was scored on other cells than the control.
 std::optional<DateTime> first_other_mask(const SeriesPair& pair, bool holes_allowed);
-
-/// The candidate's loss against the control: the logarithm of the ratio for an error, the drop for ACC.
-struct Loss {
-  double control = 0;
-  double candidate = 0;
-  Estimate estimate;  // infinite where only the candidate's score is undefined
-};
-
-/// Absent where the pair cannot give that metric.
-std::optional<Loss> loss_of(const SeriesPair& pair, Metric metric, Convention convention);
-/// A loss as reports give it: relative for an error, the difference for ACC.
-double change_of(double loss, Metric metric);
-/// "+1.20%" or "-0.0031"
-std::string change_in_words(double change, Metric metric);
 
 }  // namespace ensign

@@ -12,6 +12,8 @@
 #include "scoring/climatology_times.hpp"
 #include "scoring/fields.hpp"
 #include "scoring/forecast_times.hpp"
+#include "scoring/periods.hpp"
+#include "scoring/rain.hpp"
 #include "scoring/scoring_grid.hpp"
 #include "scoring/sums.hpp"
 
@@ -34,6 +36,10 @@ struct ScoringInputs {
   Dataset truth;
   std::optional<Dataset> climatology;
   RegionMasks masks;
+  std::optional<Dataset> orography;
+  /// Where there are both analyses and stations, the one that is not being scored against now.
+  /// What the set-up asks for need only be in one of them.
+  std::optional<Dataset> other_truth;
 };
 
 /// One field of the truth, with what it is scored on.
@@ -42,6 +48,10 @@ struct ScoredVariable {
   FieldSource truth;
   std::optional<FieldSource> climatology;
   const ScoringGrid* grid = nullptr;
+  std::size_t read_order = 0;                 // the same for the levels of one variable
+  std::optional<double> dry;                  // the amount up to which SEEPS calls it dry
+  std::vector<FieldSource> rain_climatology;  // WeatherBench 2's dry share and heavy threshold, or none
+  std::set<std::size_t> asking_sets;          // those with a step to score
 };
 
 /// One field of one forecast at one lead time.
@@ -50,9 +60,13 @@ struct ScoreTask {
   std::size_t field = 0;
   const FieldSource* forecast = nullptr;
   ForecastStep step;
-  std::size_t truth_time = 0;
-  std::size_t climatology_time = 0;
-  std::optional<std::size_t> persistence_time;
+  TimePick forecast_time;
+  TimePick truth_time;
+  TimePick climatology_time;
+  std::optional<TimePick> persistence_time;
+  const RainClimate* rain_climate = nullptr;  // made from the truth
+  /// The same task of other forecasts at stations. An observation that one of them lacks is left out.
+  std::vector<const ScoreTask*> peers;
 };
 
 /// What was guessed, converted or left out for one set of forecasts.
@@ -61,6 +75,7 @@ struct SetRecord {
   std::set<DateTime> missing_valid_times;
   std::set<std::pair<DateTime, Duration>> unverified;  // the starts and lead times that lead to those
   std::size_t absent_fields = 0;
+  std::vector<std::string> unpaired;
 
   void add(const SetRecord& more);
   void lacks_truth(const ForecastStep& step) {
@@ -74,6 +89,11 @@ struct PlanCache {
   std::map<std::vector<const Grid*>, ScoringGrid> grids;
   std::map<const TimeStep*, TruthTimes> truth_times;  // variables share their time axes
   std::map<const Variable*, ClimatologyTimes> climatology_times;
+  std::map<const Variable*, Periods> truth_periods;
+  /// By variable, level, grid, length of the period and year. Absent where the truth is too short.
+  std::map<std::tuple<const Variable*, std::size_t, const ScoringGrid*, Duration, int>,
+           std::optional<RainClimate>>
+      rain_climates;
   std::vector<std::string> notes;
 };
 

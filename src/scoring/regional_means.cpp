@@ -188,6 +188,11 @@ std::vector<EnsembleMoments> RegionalMeans::of_ensemble(const ComparedFields& fi
   return means;
 }
 
+std::vector<std::vector<double>> RegionalMeans::sums_of(
+    std::size_t count, const std::function<void(std::size_t, double, double*)>& add) const {
+  return sum_cells(count, std::cref(add));
+}
+
 bool RegionalMeans::has_holes(LevelView field, LevelView truth) const {
   bool found = false;
   sum_cells(0, [&](std::size_t cell, double /*weight*/, const double* /*sums*/) {

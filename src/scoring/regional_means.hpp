@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -38,6 +39,9 @@ class RegionalMeans {
   [[nodiscard]] std::vector<EnsembleMoments> of_ensemble(const ComparedFields& fields,
                                                          std::span<const EnsembleCell> cells,
                                                          std::size_t members) const;
+  /// By region, the `count` sums to which add(cell, weight, sums) adds each cell's terms.
+  std::vector<std::vector<double>> sums_of(
+      std::size_t count, const std::function<void(std::size_t, double, double*)>& add) const;
   /// Whether `field` is NaN in a cell of some region where `truth` is not.
   [[nodiscard]] bool has_holes(LevelView field, LevelView truth) const;
 

@@ -12,8 +12,10 @@
 #include <vector>
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "data/regrid.hpp"
 #include "scoring/campaign.hpp"
 #include "scoring/selection.hpp"
+#include "scoring/winds.hpp"
 
 namespace ensign {
 namespace {
@@ -40,6 +42,16 @@ RunningScores::RunningScores(ScoringSetup setup, const GridCoordinates& grid, co
   parse_device(setup_.device);
   parse_map(setup_.map);
   inputs_.in_parts = true;
+  if (inputs_.other_truth)
+    reject("Scorer", "the truth has both analyses and stations",
+           "Use a Scorer for each, and merge their sums");
+  // Arrays on the truth's own cells have the truth's axes.
+  const auto lies_alike = [&](const Variable& variable) { return same_cells(*variable.grid, *grid_); };
+  if (std::ranges::none_of(inputs_.truth.variables, lies_alike)) {
+    turn_winds(inputs_.truth);
+    if (inputs_.climatology) turn_winds(*inputs_.climatology);
+  }
+  if (has_stations(inputs_.truth)) add_wind_speeds(inputs_.truth);
 }
 
 void RunningScores::add(const std::vector<ScorerField>& fields, const ForecastLabel& label) {
@@ -47,9 +59,10 @@ void RunningScores::add(const std::vector<ScorerField>& fields, const ForecastLa
   if (!start) reject("start", fmt::format("'{}' is not a time", label.start), "Write it as 2025-12-01T00");
   if (!(label.lead_hours >= 0 && label.lead_hours < 1e7))
     reject("lead hours", fmt::format("{:g} is not a lead time", label.lead_hours), "Give hours from 0 up");
-  if (label.replicate) reject("replicate", "it cannot be stored yet", "Use a Scorer for each replicate");
-  const Forecast forecast{*start, Duration(std::llround(label.lead_hours * 3600)),
-                          label.replicate.value_or(0)};
+  if (!totals_.series.empty() &&
+      totals_.series.begin()->first.replicate.has_value() != label.replicate.has_value())
+    reject("replicate", "only some forecasts have one", "Give every forecast its replicate, or none");
+  const Forecast forecast{*start, Duration(std::llround(label.lead_hours * 3600)), label.replicate};
   if (fields.empty()) reject(forecast.name(), "it has no field", "Give at least one");
   if (!label.member) {
     HeldFields own;
@@ -102,12 +115,16 @@ void RunningScores::check_masks(const ScorePlan& plan, const TaskResults& result
 void RunningScores::score(const Forecast& forecast, const HeldFields& fields, Totals& totals) {
   const TimeStep step{advance(forecast.start, forecast.lead), forecast.start, forecast.lead};
   inputs_.forecasts = {{fields.as_dataset(forecast.name(), grid_, step)}};
+  if (has_stations(inputs_.truth)) add_wind_speeds(inputs_.forecasts[0].dataset);
   const ScorePlan plan = plan_scores(inputs_, setup_, cache_);
   const TaskResults results = run_tasks(plan, parse_device(setup_.device), Comm(), false);
   SetRecord record = plan.records.front();
   std::vector<Series> parts = assemble_series(plan, results, 0, setup_.allow_missing, record);
   check_masks(plan, results, totals);
-  for (const Series& part : parts) {
+  // Counts of one forecast would pile up as notes. The sums have them.
+  if (has_stations(inputs_.truth)) record.notes = plan.records.front().notes;
+  for (Series& part : parts) {
+    part.key.replicate = forecast.replicate;
     const auto known = totals.series.find(part.key);
     if (known == totals.series.end()) continue;
     if (std::ranges::binary_search(known->second.starts, forecast.start, {}, &StartSums::start)) {

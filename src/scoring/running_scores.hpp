@@ -24,7 +24,7 @@ class RunningScores {
   struct Forecast {
     DateTime start;
     Duration lead{};
-    int replicate = 0;
+    std::optional<int> replicate;
 
     [[nodiscard]] std::string name() const;
     friend auto operator<=>(const Forecast&, const Forecast&) = default;  // NOLINT(modernize-use-nullptr)

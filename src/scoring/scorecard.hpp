@@ -24,7 +24,7 @@ struct CardCell {
   double control = 0;
   double candidate = 0;
 
-  /// Relative for errors, where more is worse; a difference for ACC, where less is worse.
+  /// As change_of() gives it.
   double change = 0;
   double low = 0;  // each end is a one-sided 95% bound
   double high = 0;
@@ -35,6 +35,12 @@ struct CardCell {
 
   Standing standing = Standing::undecided;
   std::optional<std::size_t> starts_needed;  // to decide an undecided cell, if its change holds
+  std::optional<std::size_t> seeds_needed;   // likewise, on each side; only with replicates
+
+  std::string score;  // "RMSE", "ETS at 5 mm"
+  std::optional<double> threshold;
+  double margin = 0;           // as a change
+  double share_of_margin = 0;  // that the loss takes up; negative for a gain
 };
 
 struct Scorecard {
@@ -43,13 +49,24 @@ struct Scorecard {
   std::string reason;
   bool identical = false;  // every sum is the control's
   std::optional<std::size_t> starts_needed;
+  std::optional<std::size_t> seeds_needed;
+  std::size_t control_runs = 1;
+  std::size_t candidate_runs = 1;
+  std::string widening;  // what a rerun did to the margins, as a sentence
+  bool pooled = false;   // the headline cells are those of `pooled_period`
   SignOffRule rule;
   std::vector<std::string> periods;  // those with data, in order
   std::vector<CardCell> cells;
   std::vector<std::string> notes;
 };
 
-/// The non-inferiority test, paired by start. Throws Error for a bad rule, or sums of different set-ups.
-Scorecard judge_scorecard(const Scores& control, const Scores& candidate, const SignOffRule& rule);
+/// The non-inferiority test of the headline scores, paired by start, and the check of all others for harm.
+/// `rerun` may be null. Throws Error for a bad rule, or sums of different set-ups.
+Scorecard judge_scorecard(const Scores& control, const Scores& candidate, const SignOffRule& rule,
+                          const Scores* rerun = nullptr);
+
+/// The cells in which the candidate is worse: those beyond their margins first, and then by the share of the
+/// margin. Of each score, field and region only the worst lead time and period is given.
+std::vector<const CardCell*> largest_losses(const Scorecard& card, std::size_t most);
 
 }  // namespace ensign

@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "data/cell_edges.hpp"
 #include "data/common_grid.hpp"
+#include "scoring/sampling.hpp"
 
 namespace ensign {
 namespace {
@@ -54,7 +55,7 @@ bool is_cut_from(const Grid& grid, const Grid& whole) {
 void require_one_domain(const std::vector<GridUser>& users) {
   const GridUser* first = nullptr;
   for (const GridUser& user : users) {
-    if (user.role != "forecast") continue;
+    if (user.role != "forecast" || grid_of(user).stations) continue;
     if (first == nullptr) first = &user;
     if (same_cells(grid_of(user), grid_of(*first))) continue;
     const double ratio = covered_area(grid_of(user)) / covered_area(grid_of(*first));
@@ -106,15 +107,17 @@ RegionalMeans::Weights masked(const std::vector<double>& areas, const Grid& grid
            "Give 1 inside the region, 0 or a missing value outside, or a fraction");
   }
   if (!same_cells(*mask.grid, grid)) {
-    if (!has_rows(grid) || !mask.grid->has_positions()) {
+    if ((!has_rows(grid) && !(grid.stations && grid.has_positions())) || !mask.grid->has_positions()) {
       reject(dataset.name, fmt::format("the mask {} cannot be put on the grid {}", mask.name, describe(grid)),
              "Give a mask on that grid, or score on a regular one with --regrid");
     }
     std::vector<double> regridded(grid.cells);
-    Regridder(*mask.grid, grid).apply<double>(shares, regridded);
+    (grid.stations ? sampler_for(*mask.grid, grid, Sampling::nearest) : Regridder(*mask.grid, grid))
+        .apply<double>(shares, regridded);
     shares = std::move(regridded);
   }
   for (std::size_t cell = 0; cell < grid.cells; ++cell) {
+    if (grid.stations) shares[cell] = std::round(shares[cell]);  // a station is inside or outside
     shares[cell] = shares[cell] > 0 ? shares[cell] * areas[cell] : 0;
   }
   return std::make_shared<std::vector<double>>(std::move(shares));
@@ -145,8 +148,84 @@ RegionalMeans::Weights region_weights(const Region& region, const RegionalMeans:
 }  // namespace
 
 ScoringGrid::ScoringGrid(const std::vector<GridUser>& users, const std::vector<Region>& regions,
-                         const RegionMasks& masks, const ScoringSetup& setup, std::vector<std::string>& notes)
-    : grid_(choose_grid(users, setup.regrid)), description_(describe(*grid_)) {
+                         const RegionMasks& masks, const ScoringSetup& setup,
+                         std::vector<std::string>& notes) {
+  const RegionalMeans::Weights weights =
+      grid_of(users[0]).stations ? sample(users, setup, notes) : regrid(users, setup, notes);
+  add_regions(regions, weights, users, masks);
+  domain_shares_.assign(regions_.size(), 1);
+  const auto forecast = std::ranges::find(users, "forecast", &GridUser::role);
+  if (forecast != users.end() && !grid_->stations) measure_domain(grid_of(*forecast), *weights);
+}
+
+RegionalMeans::Weights ScoringGrid::sample(const std::vector<GridUser>& users, const ScoringSetup& setup,
+                                           std::vector<std::string>& notes) {
+  const Sampling sampling = parse_sampling(setup.sampling);
+  grid_ = users[0].field->variable->grid;
+  description_ = "stations";
+  neighbours_ = std::make_unique<StationNeighbours>(*grid_);
+  regridders_.emplace_back(grid_.get(), Regridder(*grid_, *grid_));
+  std::vector<double> weights(grid_->cells, 1.0);
+  for (const GridUser& user : std::span(users).subspan(1)) {
+    const Grid& source = grid_of(user);
+    const std::string& file = user.field->dataset->name;
+    if (!source.stations && !grid_->has_positions())
+      reject(users[0].field->dataset->name, "its stations have no positions, at which to read a grid",
+             "Give their latitude and longitude");
+    if (!source.stations && !source.has_positions())
+      reject(file, fmt::format("its grid ({}) has no latitudes and longitudes", describe(source)),
+             "Give a file that has them with --grid FILE");
+    auto known = std::ranges::find(samplers_, &source, &std::pair<const Grid*, Regridder>::first);
+    if (known == samplers_.end())
+      known = samplers_.emplace(known, &source, sampler_for(source, *grid_, sampling));
+    const std::vector<std::size_t>& outside = known->second.outside();
+    if (outside.size() == grid_->cells) {
+      reject(file, fmt::format("it has none of the stations of {}", users[0].field->dataset->name),
+             source.stations
+                 ? "Give the stations the same identifiers in both"
+                 : "Check that they lie in its domain, and that latitude and longitude are not swapped");
+    }
+    // A table's stations may change from start to start, so those that it lacks count as its holes.
+    if (user.role != "forecast" || source.stations) continue;
+    description_ =
+        sampling == Sampling::nearest ? "stations, at the nearest cell" : "stations, interpolated bilinearly";
+    for (const std::size_t station : outside) weights[station] = 0;
+  }
+  require_one_domain(users);
+  if (const std::size_t outside = std::ranges::count(weights, 0.0); outside > 0)
+    add_once(notes, fmt::format("Left out: {} of {}, outside the forecast's domain or without a position.",
+                                outside, counted(weights.size(), "station")));
+  return std::make_shared<std::vector<double>>(std::move(weights));
+}
+
+void ScoringGrid::measure_domain(const Grid& forecast, const std::vector<double>& areas) {
+  if (!forecast.has_positions() || same_cells(forecast, *grid_)) return;
+  const auto area_in = [](const Region& region, const Grid& grid, const std::vector<double>& used) {
+    double inside = 0;
+    for (std::size_t cell = 0; cell < grid.cells; ++cell) {
+      const bool is_in = !region.is_box() || (region.holds_latitude(grid.latitude(cell)) &&
+                                              region.holds_longitude(grid.longitude(cell)));
+      if (is_in && used[cell] > 0) inside += grid.weights[cell];
+    }
+    return covered_area(grid) * inside / std::accumulate(grid.weights.begin(), grid.weights.end(), 0.0);
+  };
+  if (area_in({}, *grid_, areas) > 0.95 * covered_area(forecast)) return;
+  for (std::size_t region = 0; region < regions_.size(); ++region) {
+    const double whole =
+        regions_[region].mask_file.empty() ? area_in(regions_[region], forecast, forecast.weights) : 0;
+    if (whole > 0) domain_shares_[region] = std::min(1.0, area_in(regions_[region], *grid_, areas) / whole);
+  }
+}
+
+RegionalMeans::Weights ScoringGrid::regrid(const std::vector<GridUser>& users, const ScoringSetup& setup,
+                                           std::vector<std::string>& notes) {
+  for (const GridUser& user : users) {
+    if (user.role == "forecast" && grid_of(user).stations)
+      reject(user.field->dataset->name, "it holds forecasts at stations, and the truth is a grid",
+             "Give observations as the truth");
+  }
+  grid_ = choose_grid(users, setup.regrid);
+  description_ = describe(*grid_);
   require_one_domain(users);
   for (const GridUser& user : users) {
     const Grid& source = grid_of(user);
@@ -163,13 +242,18 @@ ScoringGrid::ScoringGrid(const std::vector<GridUser>& users, const std::vector<R
                            describe(source), describe(*grid_)));
     }
   }
-  add_regions(regions, area_weights(users, parse_convention(setup.convention)), users, masks);
+  return area_weights(users, parse_convention(setup.convention));
 }
 
 const Regridder& ScoringGrid::from(const Grid& source) const {
-  const auto found = std::ranges::find(regridders_, &source, &std::pair<const Grid*, Regridder>::first);
-  ensure(found != regridders_.end(), "each input's grid was planned for");
+  const auto& list = grid_->stations ? samplers_ : regridders_;
+  const auto found = std::ranges::find(list, &source, &std::pair<const Grid*, Regridder>::first);
+  ensure(found != list.end(), "each input's grid was planned for");
   return found->second;
+}
+
+const Regridder& ScoringGrid::from_truth() const {
+  return regridders_.front().second;
 }
 
 RegionalMeans::Weights ScoringGrid::area_weights(const std::vector<GridUser>& users, Convention convention) {
@@ -208,8 +292,8 @@ void ScoringGrid::add_regions(const std::vector<Region>& regions, const Regional
   for (std::size_t region = 0; region < regions_.size(); ++region) {
     if (!means_->is_empty(region) || regions_[region].optional) continue;
     reject(users[0].field->dataset->name,
-           fmt::format("the region {} is empty: it holds no cell of the grid ({})", regions_[region].name,
-                       description_),
+           fmt::format("the region {} is empty: it holds no {}", regions_[region].name,
+                       grid_->stations ? "station" : "cell of the grid (" + description_ + ")"),
            "Widen the region, or leave it out of --regions");
   }
 }

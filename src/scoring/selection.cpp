@@ -6,7 +6,9 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "data/quantity.hpp"
 #include "scoring/campaign.hpp"
+#include "scoring/winds.hpp"
 
 namespace ensign {
 namespace {
@@ -26,24 +28,30 @@ std::vector<std::string> field_names(const Dataset& dataset) {
   return names;
 }
 
-bool goes_by(const std::string& pattern, const NamedField& field) {
-  return matches(pattern, field.variable->name) || pattern == field.quantity;
-}
-
 class FieldSelector {
  public:
   FieldSelector(const ScoringInputs& inputs, const ScoringSetup& setup)
       : inputs_(inputs), setup_(setup), mapped_(parse_map(setup.map)) {}
 
-  void add(const ForecastFiles& files, std::vector<std::string>& notes) {
+  void add(const ForecastFiles& files, SetRecord& record) {
+    std::vector<std::string>& notes = record.notes;
     const Dataset& dataset = files.dataset;
     const bool has_times = std::ranges::any_of(dataset.variables, &Variable::has_time);
     std::vector<std::string> unmatched;
     for (const Variable& variable : dataset.variables) {
       if (variable.grid->kind == GridKind::none || (has_times && !variable.has_time)) continue;
+      if (&variable == terrain_of_table(dataset)) continue;
+      std::optional<NamedField> lone;
+      bool has_pair = false;
       for (NamedField& field : fields_of(dataset, variable)) {
-        if (!add_field(files, field, notes) && is_wanted(field, field)) unmatched.push_back(field.label());
+        if (add_field(files, field, record)) {
+          has_pair = true;
+        } else if (is_wanted(field, field)) {
+          unmatched.push_back(field.label());
+          lone = field;
+        }
       }
+      if (lone && !has_pair) note_doubt(*lone, record);
     }
     if (!unmatched.empty()) {
       add_once(notes, fmt::format("Not scored, for want of a truth: {}.", listed(unmatched)));
@@ -51,6 +59,7 @@ class FieldSelector {
     // A part may hold only what the set-up leaves out, but one in which nothing pairs is a mistake.
     if (!inputs_.in_parts) check_requests(files, unmatched);
     if (matched_.empty() && !unmatched.empty()) reject_unmatched(files, unmatched);
+    if (inputs_.in_parts && refusal_) throw Error(*refusal_);
   }
 
   std::vector<MatchedField> finish() {
@@ -69,12 +78,41 @@ class FieldSelector {
   }
 
  private:
+  static const Variable* terrain_of_table(const Dataset& dataset) {
+    const Variable* terrain = dataset.find("surface_altitude");
+    return terrain != nullptr && terrain->grid->stations ? terrain : nullptr;
+  }
+
+  // For a variable of which no level has a truth.
+  void note_doubt(const NamedField& field, SetRecord& record) const {
+    const std::string& name = field.variable->name;
+    const auto entry = mapped_.find(name);
+    if (entry != mapped_.end() && inputs_.truth.find(entry->second.name) != nullptr) {
+      add_once(record.unpaired,
+               fmt::format("{}: --map pairs it with the truth's {}, which has none of its levels or times",
+                           name, entry->second.name));
+    } else if (const std::string doubt =
+                   entry == mapped_.end() ? doubt_about_levels(field, inputs_.truth) : "";
+               !doubt.empty()) {
+      add_once(record.unpaired, fmt::format("{}: {}", name, doubt));
+    }
+  }
+
+  bool refuse(const NamedField& field, const std::string& why, const char* remedy, SetRecord& record) {
+    add_once(record.unpaired, fmt::format("{}: {}", field.variable->name, why));
+    if (!refusal_)
+      refusal_.emplace(field.dataset->name, fmt::format("{} cannot be scored: {}", field.variable->name, why),
+                       remedy);
+    return false;
+  }
+
   [[nodiscard]] bool is_wanted(const NamedField& field, const NamedField& truth) const {
     const auto named = [&](const std::string& pattern) {
       return goes_by(pattern, field) || goes_by(pattern, truth);
     };
     const std::optional<double> level = truth.level ? truth.level : field.level;
-    const bool is_surface = !level || (truth.variable->levels.count() == 1 && truth.level_units == "m");
+    const bool is_surface = !level || is_near_ground(truth.quantity) ||
+                            (truth.variable->levels.count() == 1 && truth.level_units == "m");
     return (setup_.variables.empty() || std::ranges::any_of(setup_.variables, named)) &&
            (setup_.levels.empty() || is_surface ||
             std::ranges::any_of(setup_.levels, [&](double wanted) { return same_level(wanted, *level); }));
@@ -84,6 +122,9 @@ class FieldSelector {
     const auto entry = mapped_.find(field.variable->name);
     if (entry == mapped_.end()) return find_counterpart(field, inputs_.truth);
     const Variable* variable = inputs_.truth.find(entry->second.name);
+    if (variable == nullptr && inputs_.other_truth &&
+        inputs_.other_truth->find(entry->second.name) != nullptr)
+      return find_counterpart(field, inputs_.truth);
     if (variable == nullptr) {
       reject(inputs_.truth.name,
              fmt::format("it has no {}, which --map FORECAST=TRUTH names", entry->second.name),
@@ -103,7 +144,8 @@ class FieldSelector {
     return mapped_.contains(field.variable->name) ? 2 : field.variable->name == truth.variable->name ? 1 : 0;
   }
 
-  bool add_field(const ForecastFiles& files, NamedField& field, std::vector<std::string>& notes) {
+  bool add_field(const ForecastFiles& files, NamedField& field, SetRecord& record) {
+    std::vector<std::string>& notes = record.notes;
     std::optional<NamedField> truth = truth_of(field);
     if (!truth || (field.variable->has_time && !truth->variable->has_time && has_timed_truth())) return false;
     if (!is_wanted(field, *truth)) return true;
@@ -114,7 +156,18 @@ class FieldSelector {
       field.units = truth->units;
     }
     const std::optional<Conversion> conversion = reconcile(field, *truth, "forecast", notes);
-    if (!conversion && own_claim == 0) return false;
+    if (!conversion && own_claim == 0) {
+      return refuse(field,
+                    fmt::format("it is in '{}', and the truth's {} in '{}'", field.units,
+                                truth->variable->name, truth->units),
+                    "Correct the label, or leave it out of --variables", record);
+    }
+    if (point_apart(field, *truth)) {
+      return refuse(field,
+                    "one side's wind is grid-relative, and cannot be rotated without both components on one "
+                    "two-dimensional grid in its usual order",
+                    "Give both components, unstaggered, or rotate them to east and north first", record);
+    }
     if (!conversion) {
       reject(files.dataset.name,
              fmt::format("its {} is in '{}', which cannot be converted to the truth's '{}'",
@@ -151,7 +204,11 @@ class FieldSelector {
       const auto fits = [&](auto pair) {
         return goes_by(pattern, *pair.first) || goes_by(pattern, *pair.second);
       };
-      if (std::ranges::any_of(pairs, fits)) continue;
+      if (std::ranges::any_of(pairs, fits) ||
+          (inputs_.other_truth && holds_variable(*inputs_.other_truth, pattern) &&
+           holds_variable(files.dataset, pattern)))
+        continue;
+      if (refusal_) throw Error(*refusal_);
       blame(files, "the variable " + pattern + (setup_.levels.empty() ? "" : " on the chosen levels"),
             [&](const NamedField& field) { return goes_by(pattern, field) && is_wanted(field, field); });
     }
@@ -162,12 +219,15 @@ class FieldSelector {
       if (std::ranges::any_of(pairs,
                               [&](auto pair) { return is_on_it(*pair.first) || is_on_it(*pair.second); }))
         continue;
+      // Soundings need not have every level that the analyses have.
+      if (inputs_.other_truth && has_stations(inputs_.truth)) continue;
       blame(files, fmt::format("the level {:g}", level), is_on_it);
     }
     if (pairs.empty()) reject_unmatched(files, unmatched);
   }
 
   void reject_unmatched(const ForecastFiles& files, const std::vector<std::string>& unmatched) const {
+    if (refusal_) throw Error(*refusal_);
     blaming_forecast(files.set, [&] {
       reject(
           files.dataset.name,
@@ -198,6 +258,7 @@ class FieldSelector {
   const ScoringInputs& inputs_;
   const ScoringSetup& setup_;
   std::map<std::string, MappedName> mapped_;
+  std::optional<Error> refusal_;  // of the first field that both hold and that cannot be scored
   std::map<std::pair<const Variable*, std::size_t>, MatchedField> matched_;
 };
 
@@ -216,8 +277,28 @@ std::size_t index_of_member(const NamedField& field, double number) {
 std::vector<MatchedField> select_fields(const ScoringInputs& inputs, const ScoringSetup& setup,
                                         std::vector<SetRecord>& records) {
   FieldSelector selector(inputs, setup);
-  for (const ForecastFiles& files : inputs.forecasts) selector.add(files, records[files.set].notes);
+  for (const ForecastFiles& files : inputs.forecasts) selector.add(files, records[files.set]);
   return selector.finish();
+}
+
+bool goes_by(const std::string& pattern, const NamedField& field) {
+  return matches(pattern, field.variable->name) || pattern == field.quantity;
+}
+
+bool holds_variable(const Dataset& dataset, const std::string& pattern) {
+  const std::string quantity = identify_quantity(pattern).value_or(Quantity{pattern}).name;
+  return std::ranges::any_of(dataset.variables, [&](const Variable& variable) {
+    return std::ranges::any_of(fields_of(dataset, variable), [&](const NamedField& field) {
+      // A bare t or u may be on a level at 2 or 10 m.
+      return matches(lowercase(pattern), lowercase(variable.name)) || field.quantity == quantity ||
+             field.quantity == at_height(quantity, 2) || field.quantity == at_height(quantity, 10);
+    });
+  });
+}
+
+bool has_stations(const Dataset& dataset) {
+  return std::ranges::any_of(dataset.variables,
+                             [](const Variable& variable) { return variable.grid->stations.has_value(); });
 }
 
 std::set<int> parse_members(const std::string& list) {

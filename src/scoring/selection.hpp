@@ -24,6 +24,12 @@ struct MatchedField {
 std::vector<MatchedField> select_fields(const ScoringInputs& inputs, const ScoringSetup& setup,
                                         std::vector<SetRecord>& records);
 
+/// Whether a user's name or pattern means this field.
+bool goes_by(const std::string& pattern, const NamedField& field);
+/// Whether it may mean one of the dataset's, under any name.
+bool holds_variable(const Dataset& dataset, const std::string& pattern);
+bool has_stations(const Dataset& dataset);
+
 /// From "1-9,12". Empty for "" and "all".
 std::set<int> parse_members(const std::string& list);
 /// Indices along the member dimension.

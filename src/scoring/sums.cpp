@@ -56,6 +56,7 @@ void check_mergeable(const Series& series, const Series& more, const std::string
                         : series.units != more.units                     ? "unit"
                         : series.has_climatology != more.has_climatology ? "climatology"
                         : histogram_size(series) != histogram_size(more) ? "ensemble size"
+                        : series.thresholds != more.thresholds           ? "list of thresholds"
                                                                          : nullptr;
   if (differs == nullptr) return;
   reject(name,
@@ -74,6 +75,14 @@ void merge_scores(Scores& scores, const Scores& more, const std::string& name) {
                        convention_name(more.convention), convention_name(scores.convention)),
            "Score every part with the same --convention");
   }
+  if (!more.series.empty() &&
+      scores.series[0].key.replicate.has_value() != more.series[0].key.replicate.has_value())
+    reject(name, "only some of the sums belong to a numbered replicate",
+           "Give every part its replicate, or none");
+  const bool is_of_other_kind =
+      !more.series.empty() && std::ranges::none_of(scores.series, [&](const Series& own) {
+        return own.key.observed == more.series[0].key.observed;
+      });
   std::map<SeriesKey, std::size_t> places;
   for (const Series& series : scores.series) places.emplace(series.key, places.size());
   for (const Series& series : more.series) {
@@ -86,7 +95,7 @@ void merge_scores(Scores& scores, const Scores& more, const std::string& name) {
   // Each season may have files of its own, so other names need not mean other data.
   for (const auto& [what, label] :
        {std::pair("truth", &Scores::truth), {"climatology", &Scores::climatology}}) {
-    if (scores.*label == more.*label) continue;
+    if (scores.*label == more.*label || is_of_other_kind) continue;
     add_once(scores.notes,
              fmt::format("The merged sums name more than one {}: check that those are parts of one dataset.",
                          what));
@@ -94,9 +103,29 @@ void merge_scores(Scores& scores, const Scores& more, const std::string& name) {
   scores.truth = both_labels(scores.truth, more.truth);
   scores.climatology = both_labels(scores.climatology, more.climatology);
   scores.holes_allowed = scores.holes_allowed || more.holes_allowed;
-  scores.missing_valid_times += more.missing_valid_times;
+  // Replicates lack the same times of the truth.
+  const std::size_t known = scores.unverified.size();
+  scores.unverified.insert(more.unverified.begin(), more.unverified.end());
+  if (more.unverified.empty() || scores.unverified.size() > known)
+    scores.missing_valid_times += more.missing_valid_times;
+  for (const std::string& field : more.unpaired) add_once(scores.unpaired, field);
   for (const std::string& note : more.notes) add_once(scores.notes, note);
-  scores.maps.clear();
+  if (!is_of_other_kind) scores.maps.clear();
+  if (is_of_other_kind) scores.maps.insert(scores.maps.end(), more.maps.begin(), more.maps.end());
+}
+
+void set_replicate(Scores& scores, int replicate) {
+  for (Series& series : scores.series) series.key.replicate = replicate;
+}
+
+std::size_t replicate_count(const Scores& scores) {
+  std::set<std::optional<int>> numbers;
+  for (const Series& series : scores.series) numbers.insert(series.key.replicate);
+  return numbers.size();
+}
+
+std::string place_label(const SeriesKey& key) {
+  return !key.observed ? key.region : key.region == "global" ? "all stations" : "stations in " + key.region;
 }
 
 std::string field_label(const Series& series) {
@@ -106,7 +135,9 @@ std::string field_label(const Series& series) {
 }
 
 std::string series_label(const Series& series) {
-  return fmt::format("{}, {:g} h, {}", field_label(series), in_hours(series.key.lead), series.key.region);
+  const SeriesKey& key = series.key;
+  return fmt::format("{}, {:g} h, {}{}", field_label(series), in_hours(key.lead), place_label(key),
+                     key.replicate ? fmt::format(", replicate {}", *key.replicate) : "");
 }
 
 double in_hours(Duration lead) {

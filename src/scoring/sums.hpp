@@ -3,6 +3,7 @@
 #include <compare>
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -44,11 +45,40 @@ struct EnsembleMoments {
   friend bool operator==(const EnsembleMoments&, const EnsembleMoments&) = default;
 };
 
+/// The shares of a region where the value is at or above a threshold. An ensemble's are its members' mean.
+struct EventShares {
+  double forecast = 0;
+  double observed = 0;
+  double both = 0;
+
+  friend bool operator==(const EventShares&, const EventShares&) = default;
+};
+
+struct RainMoments {
+  std::vector<EventShares> events;  // one for each threshold
+  double seeps = 0;                 // with 0 where the climate is too dry or too wet for SEEPS
+  double seeps_share = 0;           // of the region where it is not
+
+  void serialize(auto& archive) { archive(events, seeps, seeps_share); }
+  friend bool operator==(const RainMoments&, const RainMoments&) = default;
+};
+
+/// How much of a truth there was.
+struct TruthSample {
+  /// Of the part of the region that the forecast has; for stations, of the reports, which gross errors
+  /// reduce.
+  double share = 1;
+  std::uint32_t stations = 0;  // that were scored; 0 against a grid
+  std::uint32_t dropped = 0;   // as gross errors
+};
+
 struct StartSums {
   DateTime start;
   ErrorMoments forecast;  // of an ensemble, its mean
   std::optional<ErrorMoments> persistence;
   EnsembleMoments ensemble;  // with no ranks for a single forecast
+  TruthSample sample;
+  RainMoments rain;
 };
 
 struct SeriesKey {
@@ -56,6 +86,8 @@ struct SeriesKey {
   std::optional<double> level;
   Duration lead{};
   std::string region;
+  bool observed = false;  // against stations, and not analyses
+  std::optional<int> replicate;
 
   friend auto operator<=>(const SeriesKey&, const SeriesKey&) = default;  // NOLINT(modernize-use-nullptr)
 };
@@ -70,6 +102,7 @@ struct Series {
   bool is_vector = false;         // only the squares are summed
   std::vector<StartSums> starts;  // in order of time
   std::string region_box;         // SOUTH:NORTH:WEST:EAST; empty for the globe or a mask
+  std::vector<double> thresholds;
 };
 
 /// The root-mean-square error of one field at one lead time, by place.
@@ -81,7 +114,9 @@ struct ErrorMap {
   double south = -90;
   double north = 90;
   std::size_t columns = 0;
-  std::vector<double> values;  // row by row from the north-west corner
+  std::vector<double> values;     // row by row from the north-west corner, or with no columns by station
+  std::vector<double> latitudes;  // of the stations
+  std::vector<double> longitudes;
 };
 
 /// A set of forecasts against one truth.
@@ -94,6 +129,9 @@ struct Scores {
   std::size_t missing_valid_times = 0;  // the forecasts' valid times that the truth lacks
   std::vector<std::string> notes;       // conversions, masks, gaps: what a report must repeat
   std::vector<ErrorMap> maps;           // not stored in files
+  /// Fields that forecast and truth both hold and that were not scored, each with its reason.
+  std::vector<std::string> unpaired;
+  std::set<std::pair<DateTime, Duration>> unverified;  // the starts and lead times that the truth lacks
 
   [[nodiscard]] const Series* find(const SeriesKey& key) const;
 };
@@ -104,6 +142,13 @@ void check_mergeable(const Series& series, const Series& more, const std::string
 /// that both hold.
 void merge_scores(Scores& scores, const Scores& more, const std::string& name);
 
+/// Marks the sums as those of one of several runs.
+void set_replicate(Scores& scores, int replicate);
+/// How many runs it holds; 1 where they are not numbered.
+std::size_t replicate_count(const Scores& scores);
+
+/// "nh", or "stations in nh"
+std::string place_label(const SeriesKey& key);
 /// "z 500 hPa"
 std::string field_label(const Series& series);
 /// "z 500 hPa, 72 h, nh"

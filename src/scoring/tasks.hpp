@@ -13,9 +13,12 @@ struct TaskFindings {
   bool holes = false;  // the forecast is missing where the truth has values
   bool climatology_holes = false;
   bool overflow = false;
-  bool masks_apart = false;     // truth and forecast were each averaged over their own valid cells
-  double truth_missing = 0;     // as a share of its cells
-  double climatology_loss = 0;  // the largest share of a region that only the climatology's holes cost
+  bool masks_apart = false;      // truth and forecast were each averaged over their own valid cells
+  double truth_missing = 0;      // as a share of its cells
+  double climatology_loss = 0;   // the largest share of a region that only the climatology's holes cost
+  std::size_t observations = 0;  // that the truth has, before any is dropped
+  std::size_t dropped = 0;
+  std::size_t unforecast = 0;  // of the rest, those that a forecast at stations lacks
 };
 
 /// The sums are by region; those that the task has no use for are empty.
@@ -24,8 +27,10 @@ struct TaskResult {
   std::vector<ErrorMoments> forecast;
   std::vector<ErrorMoments> persistence;
   std::vector<EnsembleMoments> ensemble;
+  std::vector<TruthSample> samples;  // empty where the truth is whole
+  std::vector<RainMoments> rain;
 
-  void serialize(auto& archive) { archive(findings, forecast, persistence, ensemble); }
+  void serialize(auto& archive) { archive(findings, forecast, persistence, ensemble, samples, rain); }
 };
 
 struct TaskResults {

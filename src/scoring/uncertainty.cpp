@@ -29,6 +29,12 @@ double critical_value(std::size_t starts, double risk) {
   return entry->second;
 }
 
+// What is left of a distance for one of two independent widths. Where the other takes too much, both must
+// shrink.
+double room_beside(double other, double distance) {
+  return std::sqrt(std::max(distance * distance - other * other, distance * distance / 2));
+}
+
 double lagged_product(const std::vector<double>& values, std::size_t lag) {
   double sum = 0;
   for (std::size_t at = lag; at < values.size(); ++at) sum += values[at] * values[at - lag];
@@ -53,18 +59,48 @@ double ar2_inflation(const std::vector<double>& deviations) {
 
 }  // namespace
 
+double SeedNoise::half_width(double risk) const {
+  if (!is_known()) return 0;
+  const double first = (control.runs > 1 ? control : candidate).variance / double(control.runs);
+  const double second = (candidate.runs > 1 ? candidate : control).variance / double(candidate.runs);
+  if (!(first + second > 0) || std::isinf(first + second)) return first + second == 0 ? 0 : INFINITY;
+  const double share = first / (first + second);
+  const double degrees = std::min(control.runs, candidate.runs) == 1
+                             ? double(control.runs + candidate.runs - 2)
+                             : 1 / (share * share / double(control.runs - 1) +
+                                    (1 - share) * (1 - share) / double(candidate.runs - 1));
+  return std::sqrt(first + second) * student_beyond(risk, degrees);
+}
+
 double Uncertainty::half_width(double risk) const {
   const double widening = risk < far_tail ? std::max(1.0, least_far_inflation / inflation) : 1;
-  return standard_error * std::sqrt(widening) * critical_value(starts, risk);
+  return std::hypot(standard_error * std::sqrt(widening) * critical_value(starts, risk),
+                    seeds.half_width(risk));
 }
 
 std::size_t Uncertainty::starts_for(double distance, double risk) const {
+  if (seeds.is_known()) {
+    distance = room_beside(seeds.half_width(risk), distance);
+    if (Uncertainty{starts, standard_error, inflation}.half_width(risk) < distance) return starts;
+  }
   std::size_t needed = starts + 1;
   for (; needed < most_starts_quoted; needed += 1 + needed / 20) {
     const Uncertainty later{needed, standard_error * std::sqrt(double(starts) / double(needed)), inflation};
     if (later.half_width(risk) < distance) break;
   }
   return std::min(needed, most_starts_quoted);
+}
+
+std::size_t Uncertainty::seeds_for(double distance, double risk) const {
+  constexpr std::size_t most_seeds_quoted = 1000;
+  const double room = room_beside(Uncertainty{starts, standard_error, inflation}.half_width(risk), distance);
+  const double control = (seeds.control.runs > 1 ? seeds.control : seeds.candidate).variance;
+  const double candidate = (seeds.candidate.runs > 1 ? seeds.candidate : seeds.control).variance;
+  std::size_t needed = std::max<std::size_t>(std::min(seeds.control.runs, seeds.candidate.runs), 2);
+  while (needed < most_seeds_quoted &&
+         !(SeedNoise{{needed, control}, {needed, candidate}}.half_width(risk) <= room))
+    needed += 1 + needed / 20;
+  return std::min(needed, most_seeds_quoted);
 }
 
 Uncertainty uncertainty_of(const Estimate& statistic) {

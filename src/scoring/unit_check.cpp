@@ -1,5 +1,6 @@
 #include "scoring/unit_check.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/error.hpp"
@@ -15,12 +16,6 @@ struct PossibleMeans {
   std::vector<std::string> labels;
 };
 
-// In metres, in the standard atmosphere.
-double standard_height(double hectopascals) {
-  if (hectopascals < 200) return 11800 + 6400 * std::log(200 / hectopascals);
-  return 44330 * (1 - std::pow(hectopascals / 1013.25, 0.1903));
-}
-
 PossibleMeans possible_means(const NamedField& field) {
   const std::string& quantity = field.quantity;
   if (quantity == "geopotential" && field.level && field.level_units == "hPa") {
@@ -33,6 +28,17 @@ PossibleMeans possible_means(const NamedField& field) {
   if (quantity.ends_with("pressure")) return {45000, 110000, {"Pa", "hPa"}};
   if (quantity == "relative_humidity" || quantity == "total_cloud_cover") return {0, 1.5, {"1", "%"}};
   return {};
+}
+
+// Observations hold gross errors, which would pull a mean anywhere. A few of them show nothing.
+double sampled_median(LevelView values) {
+  std::vector<double> sample;
+  for (std::size_t cell = 0; cell < values.size; cell += 1 + values.size / 1000) {
+    if (std::isfinite(values[cell])) sample.push_back(values[cell]);
+  }
+  if (sample.size() < 3) return 0;
+  std::ranges::nth_element(sample, sample.begin() + std::ssize(sample) / 2);
+  return sample[sample.size() / 2];
 }
 
 double sampled_mean(LevelView values) {
@@ -48,10 +54,15 @@ double sampled_mean(LevelView values) {
 
 }  // namespace
 
+double standard_height(double hectopascals) {
+  if (hectopascals < 200) return 11800 + 6400 * std::log(200 / hectopascals);
+  return 44330 * (1 - std::pow(hectopascals / 1013.25, 0.1903));
+}
+
 void check_unit_label(const NamedField& field, LevelView values) {
   const PossibleMeans possible = possible_means(field);
   if (possible.labels.empty() || field.units.empty()) return;
-  const double mean = sampled_mean(values);
+  const double mean = field.variable->grid->stations ? sampled_median(values) : sampled_mean(values);
   const auto fits = [&](const std::string& label) {
     const std::optional<Conversion> conversion =
         find_conversion(label, possible.labels.front(), field.quantity);

@@ -5,6 +5,9 @@
 
 namespace ensign {
 
+/// Of a pressure level in the standard atmosphere, in metres.
+double standard_height(double hectopascals);
+
 /// Rejects values that are impossible in the field's units and right in other common ones.
 void check_unit_label(const NamedField& field, LevelView values);
 

@@ -5,8 +5,8 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "core/time.hpp"
+#include "io/table/table.hpp"
 #include "store/node_timings.hpp"
-#include "system/files.hpp"
 
 namespace ensign {
 namespace {
@@ -17,55 +17,36 @@ struct CsvLine {
   bool decimal_comma = false;  // semicolons suggest it
 };
 
-/// The first line decides, and a spreadsheet's "sep=;" line is one such.
-char csv_separator(std::string_view text) {
-  for (const std::string& line : split(text, '\n')) {
-    if (trimmed(line).empty() || line.starts_with('#')) continue;
-    const std::size_t first = line.find_first_of(",;\t|");
-    return first == std::string::npos ? ' ' : line[first];
-  }
-  return ',';
-}
+constexpr const char* nodes_names = "nodes,nnodes,n_nodes,num_nodes,node?count,node,n";
+constexpr const char* seconds_names = "seconds,*[_ (]seconds*,*_s,*(s),time,run*time,wall*time,elapsed";
 
-std::vector<CsvLine> read_csv_lines(const std::filesystem::path& file) {
-  const std::string text = read_text(file) + '\n';
-  const char separator = csv_separator(text);
-  std::vector<CsvLine> lines;
-  std::vector<std::string> fields(1);
-  bool quoted = false;
-  std::size_t number = 0;
-  for (const char letter : text) {
-    if (letter == '\n') ++number;
-    if (letter == '"' && !fields[0].starts_with('#')) {
-      quoted = !quoted;
-    } else if (quoted || (letter != separator && letter != '\n')) {
-      fields.back() += letter;
-    } else if (letter == separator) {
-      if (separator != ' ' || !fields.back().empty()) fields.emplace_back();
-    } else {
-      for (std::string& field : fields) {
-        field = std::string(trimmed(field));
-      }
-      // Further down, #N/A is a spreadsheet's error and no remark.
-      const bool is_remark =
-          fields[0].starts_with('#') && (lines.empty() || !matches("#[A-Z][A-Z/]*", fields[0]));
-      const bool is_data = !join(fields, "").empty() && !is_remark && fields[0] != "sep=";
-      if (is_data) lines.push_back({fmt::format("{}:{}", file.string(), number), fields, separator == ';'});
-      fields = {""};
+std::optional<std::size_t> column_named(const std::vector<std::string>& names, const std::string& patterns) {
+  for (const std::string& pattern : split(patterns, ',')) {
+    for (std::size_t column = 0; column < names.size(); ++column) {
+      if (matches(pattern, lowercase(names[column]))) return column;
     }
   }
-  if (quoted) reject(file.string(), "a quotation mark is never closed", "Close it");
-  return lines;
+  return {};
 }
 
 std::size_t find_column(const CsvLine& header, const std::string& patterns, const char* name) {
-  for (const std::string& pattern : split(patterns, ',')) {
-    for (std::size_t column = 0; column < header.fields.size(); ++column) {
-      if (matches(pattern, lowercase(header.fields[column]))) return column;
-    }
-  }
+  if (const std::optional<std::size_t> column = column_named(header.fields, patterns)) return *column;
   reject(header.where, fmt::format("no column is named '{}'", name),
          "Start the file with the line nodes,seconds");
+}
+
+std::vector<CsvLine> read_csv_lines(const std::filesystem::path& file) {
+  const auto is_header = [](const std::vector<std::string>& names) {
+    const auto nodes = column_named(names, nodes_names);
+    const auto seconds = column_named(names, seconds_names);
+    return nodes && seconds && nodes != seconds;
+  };
+  std::vector<CsvLine> lines;
+  read_table(file, is_header, [&](const TableRow& row) {
+    lines.push_back({row.place_in(file), row.fields, row.separator == ';'});
+    return true;
+  });
+  return lines;
 }
 
 NodeTiming read_timing_line(const CsvLine& line, std::size_t nodes_column, std::size_t seconds_column,
@@ -106,9 +87,8 @@ std::vector<NodeTiming> read_node_timings(const std::filesystem::path& file) {
   std::size_t nodes_column = 0;
   std::size_t seconds_column = 1;
   if (has_header) {
-    nodes_column = find_column(lines[0], "nodes,nnodes,n_nodes,num_nodes,node?count,node,n", "nodes");
-    seconds_column =
-        find_column(lines[0], "seconds,*[_ (]seconds*,*_s,*(s),time,run*time,wall*time,elapsed", "seconds");
+    nodes_column = find_column(lines[0], nodes_names, "nodes");
+    seconds_column = find_column(lines[0], seconds_names, "seconds");
   }
   std::vector<NodeTiming> timings;
   std::set<double> counts;

@@ -13,7 +13,7 @@
 namespace ensign {
 namespace {
 
-constexpr int sums_version = 1;
+constexpr int sums_version = 2;
 constexpr const char* sums_format = "score sums";
 constexpr std::size_t most_stored_values = std::size_t(1) << 31U;
 
@@ -69,6 +69,15 @@ NetcdfVariable write_column(const NetcdfGroup& group, const std::string& name, c
   }
 }
 
+// NetCDF has no empty dimension, so an empty list is left out.
+template <class Value, class Items, class Get>
+void write_list(const NetcdfGroup& group, const std::string& name, const std::string& dimension,
+                const Items& items, Get get) {
+  if (items.empty()) return;
+  if (!group.dimension(dimension)) group.add_dimension(dimension, items.size());
+  write_column<Value>(group, name, dimension, items, get);
+}
+
 void write_series(const NetcdfGroup& group, const std::vector<Series>& all) {
   group.add_dimension("series", all.size());
   write_column<std::string>(group, "variable", "series", all, [](const Series& s) { return s.key.variable; });
@@ -82,6 +91,16 @@ void write_series(const NetcdfGroup& group, const std::vector<Series>& all) {
   write_column<std::string>(group, "level_units", "series", all, std::mem_fn(&Series::level_units));
   write_column<std::string>(group, "grid", "series", all, std::mem_fn(&Series::grid));
   write_column<std::int8_t>(group, "has_climatology", "series", all, std::mem_fn(&Series::has_climatology));
+  write_column<std::int8_t>(group, "observed", "series", all, [](const Series& s) { return s.key.observed; });
+  write_column<double>(group, "replicate", "series", all,
+                       [](const Series& s) { return s.key.replicate ? double(*s.key.replicate) : NAN; });
+  write_column<std::int64_t>(group, "thresholds", "series", all, [](const Series& s) {
+    return s.thresholds.size();
+  }).set("sample_dimension", std::string("threshold"));
+  std::vector<double> thresholds;
+  for (const Series& series : all)
+    thresholds.insert(thresholds.end(), series.thresholds.begin(), series.thresholds.end());
+  write_list<double>(group, "threshold_value", "threshold", thresholds, std::identity());
   write_column<std::int8_t>(group, "is_vector", "series", all, std::mem_fn(&Series::is_vector));
   write_column<std::int64_t>(group, "starts", "series", all, [](const Series& s) {
     return s.starts.size();
@@ -100,6 +119,22 @@ void write_records(const NetcdfGroup& group, const std::vector<const StartSums*>
         group, std::string("persistence_") + column.name, "record", records,
         [&](auto* sums) { return sums->persistence.value_or(ErrorMoments{}).*column.member; });
   }
+  write_column<double>(group, "truth_share", "record", records,
+                       [](auto* sums) { return sums->sample.share; });
+  write_column<std::uint32_t>(group, "stations", "record", records,
+                              [](auto* sums) { return sums->sample.stations; });
+  write_column<std::uint32_t>(group, "dropped", "record", records,
+                              [](auto* sums) { return sums->sample.dropped; });
+  write_column<double>(group, "seeps", "record", records, [](auto* sums) { return sums->rain.seeps; });
+  write_column<double>(group, "seeps_share", "record", records,
+                       [](auto* sums) { return sums->rain.seeps_share; });
+  std::vector<EventShares> events;
+  for (const StartSums* sums : records)
+    events.insert(events.end(), sums->rain.events.begin(), sums->rain.events.end());
+  write_list<double>(group, "event_forecast", "event", events, std::mem_fn(&EventShares::forecast));
+  write_list<double>(group, "event_observed", "event", events, std::mem_fn(&EventShares::observed));
+  write_list<double>(group, "event_both", "event", events, std::mem_fn(&EventShares::both));
+
   std::vector<EnsembleMoments> ensembles;
   std::vector<double> ranks;
   for (const StartSums* sums : records) {
@@ -125,10 +160,12 @@ void write_group(const NetcdfGroup& group, const Scores& scores) {
   group.set("climatology", scores.climatology);
   group.set("holes_allowed", static_cast<int>(scores.holes_allowed));
   group.set("missing_valid_times", static_cast<std::int64_t>(scores.missing_valid_times));
-  if (!scores.notes.empty()) {
-    group.add_dimension("note", scores.notes.size());
-    write_column<std::string>(group, "notes", "note", scores.notes, std::identity());
-  }
+  write_list<std::string>(group, "notes", "note", scores.notes, std::identity());
+  write_list<std::string>(group, "unpaired", "unpaired_field", scores.unpaired, std::identity());
+  write_list<std::int64_t>(group, "unverified_start", "unverified", scores.unverified,
+                           [](const auto& step) { return as_digits(step.first); });
+  write_list<std::int64_t>(group, "unverified_lead_seconds", "unverified", scores.unverified,
+                           [](const auto& step) { return step.second.count(); });
   write_series(group, scores.series);
   std::vector<const StartSums*> records;
   for (const Series& series : scores.series) {
@@ -143,11 +180,11 @@ class SumsReader {
 
   [[nodiscard]] Scores read() const {
     const double version = group_.number("format_version").value_or(0);
-    if (version != sums_version) {
-      reject(
-          name_,
-          fmt::format("its sums have format version {:g}, and this ensign reads {}", version, sums_version),
-          "Use the ensign that wrote it, or a newer one");
+    if (version != 1 && version != sums_version) {
+      reject(name_,
+             fmt::format("its sums have format version {:g}, and this ensign reads up to {}", version,
+                         sums_version),
+             "Use the ensign that wrote it, or a newer one");
     }
     Scores scores{.convention = parse_convention(group_.text("convention").value_or("none")),
                   .truth = group_.text("truth").value_or(""),
@@ -157,7 +194,8 @@ class SumsReader {
     const double missing = group_.number("missing_valid_times").value_or(0);
     require(missing >= 0 && missing < 1e15, "a count is out of range");
     scores.missing_valid_times = static_cast<std::size_t>(missing);
-    if (group_.has_variable("notes")) scores.notes = column<std::string>("notes", "note");
+    scores.notes = list<std::string>("notes", "note");
+    if (version > 1) read_version_2(scores);
     return scores;
   }
 
@@ -178,6 +216,51 @@ class SumsReader {
       return variable.read<Value>();
     } else {
       return variable.read_strings();
+    }
+  }
+
+  template <class Value>
+  [[nodiscard]] std::vector<Value> list(const std::string& name, const std::string& dimension) const {
+    return group_.has_variable(name) ? column<Value>(name, dimension) : std::vector<Value>();
+  }
+
+  void read_version_2(Scores& scores) const {
+    scores.unpaired = list<std::string>("unpaired", "unpaired_field");
+    const auto starts = list<std::int64_t>("unverified_start", "unverified");
+    const auto leads = list<std::int64_t>("unverified_lead_seconds", "unverified");
+    require(starts.size() == leads.size(), "a list is missing");
+    for (std::size_t at = 0; at < starts.size(); ++at)
+      scores.unverified.emplace(from_digits(starts[at]), leads[at]);
+
+    const auto observed = column<int>("observed", "series");
+    const auto replicates = column<double>("replicate", "series");
+    const auto counts = column<std::int64_t>("thresholds", "series");
+    const auto thresholds = list<double>("threshold_value", "threshold");
+    const auto shares = finite_column("truth_share", "record", true);
+    const auto stations = column<std::uint32_t>("stations", "record");
+    const auto dropped = column<std::uint32_t>("dropped", "record");
+    const auto seeps = finite_column("seeps", "record", true);
+    const auto seeps_shares = finite_column("seeps_share", "record", true);
+    std::vector<EventShares> events;
+    if (!thresholds.empty()) {
+      const auto forecast = finite_column("event_forecast", "event", true);
+      const auto seen = finite_column("event_observed", "event", true);
+      const auto both = finite_column("event_both", "event", true);
+      for (std::size_t at = 0; at < both.size(); ++at) events.push_back({forecast[at], seen[at], both[at]});
+    }
+    std::span<const double> other_thresholds(thresholds);
+    std::span<const EventShares> other_events(events);
+    std::size_t record = 0;
+    for (std::size_t at = 0; at < scores.series.size(); ++at) {
+      Series& series = scores.series[at];
+      series.key.observed = observed[at] != 0;
+      if (std::abs(replicates[at]) < 2e9) series.key.replicate = static_cast<int>(replicates[at]);
+      series.thresholds = take(other_thresholds, counts[at]);
+      for (StartSums& sums : series.starts) {
+        sums.sample = {shares[record], stations[record], dropped[record]};
+        sums.rain = {take(other_events, counts[at]), seeps[record], seeps_shares[record]};
+        ++record;
+      }
     }
   }
 
@@ -206,6 +289,7 @@ class SumsReader {
     }
     for (std::size_t at = 0; at < records.size(); ++at) {
       if (persistence[at].coverage > 0) records[at].persistence = persistence[at];
+      records[at].sample.share = records[at].forecast.coverage;  // all that version 1 knows of it
     }
     if (group_.has_variable("ranks")) read_ensembles(records);
     return records;

@@ -1,15 +1,16 @@
 #include "system/files.hpp"
 
 #include <unicode/ucnv.h>
-#include <unicode/unistr.h>
 #include <xxhash.h>
 
 #include <array>
 #include <cerrno>
+#include <cstring>
 #include <fstream>
 #include <memory>
 #include <set>
 #include <system_error>
+#include <utility>
 #include <vector>
 
 #include "core/checksum.hpp"
@@ -35,17 +36,52 @@ std::uint64_t checksum_file(const fs::path& path) {
 
 }  // namespace
 
-std::string read_text(const fs::path& path) {
-  const std::string bytes = read_bytes(path);
-  const auto size = static_cast<std::int32_t>(std::min<std::size_t>(bytes.size(), INT32_MAX));
-  std::int32_t mark = 0;
+void stream_text(const fs::path& path, const std::function<bool(std::string_view)>& take) {
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) reject(path.string(), "it is a directory", "Name a file");
+  std::ifstream stream(path, std::ios::binary);
+  if (!stream)
+    reject(path.string(), "cannot be read (" + std::string(std::strerror(errno)) + ")", "Check the path");
+
   UErrorCode status = U_ZERO_ERROR;
-  const char* encoding = ucnv_detectUnicodeSignature(bytes.data(), size, &mark, &status);  // null for UTF-8
+  const icu::LocalUConverterPointer to(ucnv_open("UTF-8", &status));
+  icu::LocalUConverterPointer from;
+  std::vector<char> bytes(std::size_t{1} << 16U);
+  std::vector<char> text(4 * bytes.size());
+  std::array<UChar, 1024> pivot{};
+  UChar* pivot_source = pivot.data();
+  UChar* pivot_target = pivot.data();
+  bool after_return = false;
+  for (bool wanted = true; wanted && stream;) {
+    const auto size = static_cast<std::int32_t>(stream.read(bytes.data(), std::ssize(bytes)).gcount());
+    std::int32_t mark = 0;
+    if (from.isNull()) {
+      const char* encoding = ucnv_detectUnicodeSignature(bytes.data(), size, &mark, &status);
+      from.adoptInstead(ucnv_open(encoding != nullptr ? encoding : "UTF-8", &status));
+    }
+    const char* source = bytes.data() + mark;
+    char* end = text.data();
+    ucnv_convertEx(to.getAlias(), from.getAlias(), &end, text.data() + text.size(), &source,
+                   bytes.data() + size, pivot.data(), &pivot_source, &pivot_target,
+                   pivot.data() + pivot.size(), 0, UBool(!stream), &status);
+    ensure(U_SUCCESS(status) != 0, "ICU replaces what it cannot decode");
+    std::size_t kept = 0;
+    for (const char letter : std::string_view(text.data(), end)) {
+      const bool is_second_half = std::exchange(after_return, letter == '\r') && letter == '\n';
+      if (!is_second_half) text[kept++] = after_return ? '\n' : letter;
+    }
+    wanted = take({text.data(), kept});
+  }
+  if (stream.bad()) reject(path.string(), "cannot be read to its end", "Check the disk that it lies on");
+}
+
+std::string read_text(const fs::path& path) {
   std::string text;
-  return icu::UnicodeString(bytes.data() + mark, size - mark, encoding)
-      .findAndReplace(u"\r\n", u"\n")
-      .findAndReplace(u"\r", u"\n")
-      .toUTF8String(text);
+  stream_text(path, [&](std::string_view piece) {
+    text += piece;
+    return true;
+  });
+  return text;
 }
 
 std::uint64_t checksum_path(const fs::path& path) {

@@ -32,7 +32,7 @@ constexpr std::pair<std::string_view, std::string_view> aliases[] = {
     {"|c|deg c|degree c|degrees c|degree celsius|degrees celsius|", "degC"},
     {"|deg f|degree f|degrees f|degrees fahrenheit|", "degF"},
     {"|pa|", "Pa"},
-    {"|hpa|mb|mbar|mbars|", "hPa"},
+    {"|hpa|mb|mbar|mbars|hectopascal|", "hPa"},
     {"|kpa|", "kPa"},
     {"|kg|", "kg"},
     {"|km|", "km"},
@@ -52,6 +52,12 @@ std::optional<std::string> alias_of(std::string_view word) {
 
 std::string in_udunits_syntax(std::string_view label) {
   if (auto whole = alias_of(label)) return *whole;
+  // A name with its symbol, as in ARCO-ERA5's "Hectopascal(hPa)". UDUNITS would multiply the two.
+  static const std::regex named(R"([A-Za-z][A-Za-z ]{4,}\(([^()]+)\))");
+  if (std::match_results<std::string_view::const_iterator> parts;
+      std::regex_match(label.begin(), label.end(), parts, named)) {
+    return in_udunits_syntax(parts[1].str());
+  }
   // "ms-1" is metres per second in every model that writes it. Powers may stand in braces or brackets.
   static const std::regex speed(R"(\bms(\*\*|\^)?-1)");
   static const std::regex power(R"((\*\*|\^)[{(](-?\d+)[})])");

@@ -1,3 +1,4 @@
+#include "scoring/loss.hpp"
 #include "scoring/margins.hpp"
 #include "scoring/simulated_scores.hpp"
 #include "support/catch.hpp"
@@ -28,7 +29,7 @@ TEST_CASE("the scorecard keeps its error rates when starts are correlated") {
 TEST_CASE("a cell gives the change, and stands by its margin") {
   const Scorecard card =
       card_of({.fields = 1, .noise = 1e-6, .rmse_loss = 0.005, .acc_loss = 0.02, .with_acc = true});
-  REQUIRE(card.cells.size() == 3);
+  REQUIRE(card.cells.size() == 5);  // RMSE, ACC, MAE, bias and activity
   CHECK(card.cells[0].change == Approx(0.005).margin(1e-6));
   CHECK(card.cells[0].standing == Standing::within);
   CHECK(card.cells[0].significance == 2);
@@ -36,8 +37,55 @@ TEST_CASE("a cell gives the change, and stands by its margin") {
   CHECK((card.cells[1].low < card.cells[1].change && card.cells[1].change < card.cells[1].high));
   CHECK(card.outcome == CardOutcome::fail);
   CHECK_THAT(card.reason, Says("ACC of v0 at 24 h (global, DJF) changes by -0.0200"));
-  CHECK(card_of({.fields = 1, .noise = 1e-6, .acc_loss = 0.02, .with_acc = true}, {.headline = {"rmse:v*"}})
-            .outcome == CardOutcome::pass);
+  const SimulatedCampaign less_acc{.fields = 1, .noise = 1e-6, .acc_loss = 0.02, .with_acc = true};
+  CHECK_THAT(card_of(less_acc, {.headline = {"rmse:v*"}}).reason, Says("1 of 4 checks for harm"));
+  CHECK(card_of(less_acc, {.margins = {"acc=0.001", "acc:v0::12-36=0.03"}}).outcome == CardOutcome::pass);
+  CHECK_THROWS_WITH(card_of(less_acc, {.margins = {"acc:v0::25-=0.03"}}), Says("fits none"));
+  CHECK_THROWS_WITH(card_of(less_acc, {.margins = {"acc=3%"}}), Says("0.03 for 3%"));
+}
+
+TEST_CASE("equal biases of opposite sign are no harm, whichever way the weather moves both") {
+  const SimulatedCampaign mirrored{.starts = 30, .fields = 5, .noise = 0.001, .bias = 0.1};
+  CHECK(mirrored.rate(CardOutcome::fail, {.margins = {"bias=0"}}, 100) <= 0.05);
+  CHECK(SimulatedCampaign{.fields = 1, .bias = 0.1, .bias_loss = 0.4}.rate(CardOutcome::fail, {}, 20) == 1);
+}
+
+TEST_CASE("a pooled card decides with fewer starts, and still fails one bad season") {
+  const SimulatedCampaign year{.starts = 84, .fields = 2, .noise = 0.02, .starts_a_season = 21};
+  CHECK(year.rate(CardOutcome::pass, {}, 40) < 0.1);
+  CHECK(year.rate(CardOutcome::pass, {.pooled = true}, 40) > 0.8);
+  auto [control, candidate] = drawn(year);
+  for (StartSums& sums : candidate.series[1].starts)
+    sums.forecast.squared_error *= sums.start.month == 6 ? 1.25 : 0.9;
+  const Scorecard card = judge_scorecard(control, candidate, {.pooled = true});
+  CHECK(card.outcome == CardOutcome::fail);
+  CHECK_THAT(card.reason, Says("RMSE of v1 at 24 h (global, JJA)") && !Says("headline"));
+}
+
+TEST_CASE("a rerun's noise lets a neutral port pass, and cannot be made to excuse a loss") {
+  SimulatedCampaign noisy{.starts = 40, .fields = 3, .noise = 0.04};
+  CHECK(noisy.rate(CardOutcome::pass, {}, 40) < 0.1);
+  CHECK(noisy.rate(CardOutcome::pass, {}, 40, true) > 0.8);
+  noisy.rmse_loss = 0.1;
+  CHECK(noisy.rate(CardOutcome::pass, {}, 40, true) == 0);
+  const auto pair = drawn(noisy);
+  const auto with = [&](const Scores& rerun) { return judge_scorecard(pair.first, pair.second, {}, &rerun); };
+  CHECK_THROWS_WITH(with(pair.first), Says("equal the control's"));
+  CHECK_THROWS_WITH(with(pair.second), Says("it is the candidate"));
+  noisy.rmse_loss = 0.2;
+  CHECK_THROWS_WITH(with(drawn(noisy).second), Says("more than noise"));
+}
+
+TEST_CASE(
+    "replicates keep two trainings of one recipe from failing, and the seeds that are asked for decide") {
+  SimulatedCampaign trainings{.starts = 40, .fields = 2, .noise = 0.002, .seed_noise = 0.02};
+  CHECK(trainings.rate(CardOutcome::fail, {}, 100) > 0.2);
+  trainings.replicates = 3;
+  CHECK(trainings.rate(CardOutcome::fail, {}, 100) <= 0.05);
+  // By hand: 1.645 x 0.02 x sqrt(2 / n) = 0.01 at n = 22, and Student's t adds one.
+  const Uncertainty noise{.starts = 40, .seeds = {{3, 0.0004}, {3, 0.0004}}};
+  CHECK(double(noise.seeds_for(0.01, 0.05)) == Approx(23).margin(1));
+  CHECK(noise.half_width(0.05) == Approx(2.1318 * 0.02 * std::sqrt(2.0 / 3)).epsilon(1e-4));
 }
 
 TEST_CASE("too few starts never pass, and the estimate of those needed decides") {
@@ -62,7 +110,8 @@ TEST_CASE("the clearest loss says how many starts would fail a card") {
   const Scorecard before = judge_scorecard(control, candidate, {});
   for (std::size_t field = 0; field < 2; ++field) {
     // One score is put on its margin, where no campaign could decide it, and the other well beyond.
-    const double factor = (field == 0 ? 1.010001 : 1.04) / (1 + before.cells[2 * field].change);
+    const double factor =
+        (field == 0 ? 1.010001 : 1.04) / (1 + before.cells[before.cells.size() / 2 * field].change);
     for (StartSums& sums : candidate.series[field].starts) sums.forecast.squared_error *= factor * factor;
   }
   const Scorecard card = judge_scorecard(control, candidate, {});
@@ -177,8 +226,8 @@ TEST_CASE("one wild start fails a card, and one bust is named") {
   const Scorecard wild = judge_scorecard(control, candidate, {});
   CHECK(wild.outcome == CardOutcome::fail);
   CHECK_THAT(wild.reason, Says("blew up from 2025-12-06") && Says("v1"));
-  CHECK_THAT(judge_scorecard(control, candidate, {.headline = {"rmse:v0"}}).notes.front(),
-             Says("v1 blew up"));
+  CHECK_THAT(judge_scorecard(control, candidate, {.headline = {"rmse:v0"}}).reason,
+             Says("blew up") && Says("v1"));
   std::swap(control, candidate);
   CHECK(judge_scorecard(control, candidate, {}).starts_needed > 40);
   CHECK(change_in_words(6.2e27, Metric::rmse) == "+6.20e+29%");

@@ -30,6 +30,10 @@ class ScoringSetup:
     convention: str
     regrid: float | None
     map: list[str]
+    thresholds: list[str]
+    sampling: str
+    orography: str
+    same_period: bool
     allow_missing: bool
 
 class Scorer:

@@ -18,14 +18,16 @@ from ._results import BisectResult, Kind, Result, ScoreResult, TestResult, Verif
 
 File: TypeAlias = str | os.PathLike[str]
 Files: TypeAlias = File | Iterable[File]
-Option: TypeAlias = Files | bool | float | Iterable[float] | Mapping[str, str] | None
+Option: TypeAlias = (
+    Files | bool | float | Iterable[float] | Mapping[str, str | float | Iterable[float]] | None
+)
 
 
 def words(value: Option) -> list[str]:
     if isinstance(value, str | os.PathLike):
         return [os.fspath(value)]
     if isinstance(value, Mapping):
-        return [f"{key}={item}" for key, item in value.items()]
+        return [f"{key}={','.join(words(item)) or 'none'}" for key, item in value.items()]
     if isinstance(value, Iterable):
         return [word for item in value for word in words(item)]
     return [] if value is None else [str(value)]

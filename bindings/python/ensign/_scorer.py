@@ -38,12 +38,18 @@ class Scorer:
         regrid: float | None = None,
         map: Mapping[str, str] | None = None,
         allow_missing: bool = False,
+        thresholds: Mapping[str, Sequence[float]] | None = None,
+        sampling: str = "nearest",
+        orography: File | None = None,
+        same_period: bool = False,
     ) -> None:
         self._setup = setup = _core.ScoringSetup()
         setup.truth, setup.truth_label = words(truth), truth_label
         setup.climatology = os.fspath(climatology or "")
         setup.regions, setup.convention, setup.map = words(regions), convention, words(map)
-        setup.allow_missing = allow_missing
+        setup.allow_missing, setup.same_period = allow_missing, same_period
+        setup.thresholds, setup.sampling = words(thresholds), sampling
+        setup.orography = os.fspath(orography or "")
         if regrid is not None:
             setup.regrid = regrid
         self._grid: Grid | None = None

@@ -150,15 +150,22 @@ BuildConfig read_build(const Setting& table, const RunSetup& setup, const Build&
       fmt::format("command output forecast_command forecast_output forecast_templates compile copy link "
                   "templates depends "
                   "precision jobs requires optional expect shortcut timer timer_log max_slowdown deadline_s "
-                  "flags source inherits parent dithered exclude yardstick {}",
+                  "flags source judge inherits parent dithered exclude yardstick {}",
                   launch_keys));
   if (trimmed(table.name).empty()) table.refuse("has no name", "Name it as in [builds.gpu]");
   BuildConfig config{defaults};
   Build& build = config.run;
   build.name = table.name;
-  build.command =
-      read_command(table["command"].required(R"(["./model", "{seed}", "{amplitude}"])"), setup, Use::member);
-  build.output = read_inner_path(table["output"].required("\"out.nc\""), setup, Use::member);
+  if (const Setting judge = table["judge"]) config.by_scores = judge.as_choice({"all", "scores"}) == "scores";
+  if (config.by_scores) {
+    static_cast<void>(table["forecast_command"].required(R"(["./model", "{start}", "{lead_hours}"])"));
+    if (!table["output"]) static_cast<void>(table["forecast_output"].required("\"out.nc\""));
+  }
+  if (!config.by_scores || table["command"])
+    build.command = read_command(table["command"].required(R"(["./model", "{seed}", "{amplitude}"])"), setup,
+                                 Use::member);
+  if (!config.by_scores || table["output"])
+    build.output = read_inner_path(table["output"].required("\"out.nc\""), setup, Use::member);
   read_forecast(table["forecast_command"], table["forecast_output"], setup, build);
   build.compile = read_command(table["compile"], setup, Use::compile);
   build.copy = read_staged(table["copy"], setup);

@@ -29,6 +29,7 @@ struct BuildConfig {
   bool dithered = false;
   std::vector<std::string> exclude;  // beside [test]'s
   std::string yardstick;             // which excuses this build alone
+  bool by_scores = false;            // judge = "scores": it has no consistency test
 };
 
 struct ReferenceConfig {
@@ -61,6 +62,7 @@ struct ScoringConfig {
   /// In place of `setup.truth`: a build, of which only the forecast command is set, whose forecasts stand
   /// in for the truth.
   std::optional<Build> truth_build;
+  std::filesystem::path rerun;  // the sums of a perturbed rerun of the reference build's forecasts
 };
 
 /// An ensign.toml, checked, with its paths made absolute.

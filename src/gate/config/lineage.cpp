@@ -29,6 +29,21 @@ std::vector<std::string> table_names(const Setting& builds) {
   return names;
 }
 
+void check_judge(const Setting& judge, const BuildConfig& build, const Config& config) {
+  const std::string& name = build.run.name;
+  const auto is_leant_on = [&](const BuildConfig& other) {
+    return other.parent == name || other.yardstick == name;
+  };
+  if (std::ranges::any_of(config.builds, is_leant_on) ||
+      std::ranges::count(config.reference.trusted, name) > 0 || name == config.test.yardstick)
+    judge.refuse("is \"scores\" for a build that others are tested against",
+                 "Remove it, or give the scores a build of their own");
+  if (build.canary || build.dithered || !build.yardstick.empty() || build.max_slowdown || build.deadline_s)
+    judge.refuse(
+        "is \"scores\", which leaves no runs for expect, dithered, yardstick, max_slowdown or deadline_s",
+        "Remove those, or this");
+}
+
 void check_trusted(const Setting& entry, const Config& config) {
   const BuildConfig& build = config.build(entry.text);
   const auto at_least_fp32 = [](const BuildConfig& of) {
@@ -58,8 +73,9 @@ Setting with_inherited_keys(const Setting& builds, Setting table) {
     chain.push_back(name);
     Setting base = builds[name];
     link = base["inherits"];
-    // A build that was meant to pass must never turn into a canary unseen.
-    std::erase_if(base.items, [](const Setting& entry) { return entry.name == "expect"; });
+    // A build that was meant to pass must never turn into a canary, or lose its test, unseen.
+    std::erase_if(base.items,
+                  [](const Setting& entry) { return entry.name == "expect" || entry.name == "judge"; });
     fill_from(table, base);
   }
   return table;
@@ -83,6 +99,7 @@ void read_lineage(const Setting& builds, const Setting& trusted, Config& config)
   }
   for (const BuildConfig& build : config.builds) {
     const Setting table = builds[build.run.name];
+    if (build.by_scores) check_judge(table["judge"], build, config);
     if (build.dithered && (config.trusted_by(build.parent).empty() || !build.yardstick.empty()))
       table["dithered"].refuse(
           "needs the twin test",

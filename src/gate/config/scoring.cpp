@@ -69,6 +69,18 @@ std::vector<std::string> read_pairs(const Setting& setting) {
   return pairs;
 }
 
+/// From a list of NAME=NUMBERS, or from a table whose values are numbers or lists of them.
+std::vector<std::string> read_numbers(const Setting& setting) {
+  if (setting.kind != Setting::Kind::table) return setting.as_texts();
+  std::vector<std::string> pairs;
+  for (const Setting& entry : setting.items) {
+    std::vector<std::string> numbers;
+    for (const Setting& item : entry.as_list()) numbers.push_back(fmt::format("{}", item.as_number()));
+    pairs.push_back(entry.name + "=" + (numbers.empty() ? "none" : join(numbers, ",")));
+  }
+  return pairs;
+}
+
 std::vector<std::string> read_regions(const Setting& setting) {
   std::vector<std::string> regions = read_pairs(setting);
   if (regions.empty()) setting.refuse("is empty", "List at least one region, or leave it out");
@@ -114,13 +126,16 @@ void read_sign_off(const Setting& table, ScoringConfig& scoring) {
     table["acc_margin"].refuse("is so wide that no ACC could fail", "Use one such as 0.01");
   rule.headline = table["headline"].as_texts();
   rule.periods = read_pairs(table["periods"]);
+  rule.margins = read_numbers(table["margins"]);
+  if (const Setting pool = table["pool"]) rule.pooled = pool.as_boolean();
+  if (const Setting rerun = table["rerun"]) scoring.rerun = rerun.as_path();
   rule.required_periods = table["required_periods"].as_texts();
   if (const Setting gate = table["gate"]) {
     using Gate = ScoringConfig::Gate;
     const std::string name = gate.as_choice({"auto", "margin", "scorecard"});
     scoring.gate = name == "margin" ? Gate::margin : name == "scorecard" ? Gate::scorecard : Gate::automatic;
-    if (scoring.gate == Gate::margin && !rule.required_periods.empty()) {
-      gate.refuse("is \"margin\", which cannot hold required_periods", "Use \"scorecard\"");
+    if (scoring.gate == Gate::margin && (!rule.required_periods.empty() || !scoring.rerun.empty())) {
+      gate.refuse("is \"margin\", which cannot hold required_periods or a rerun", "Use \"scorecard\"");
     }
   }
 }
@@ -130,7 +145,8 @@ void read_sign_off(const Setting& table, ScoringConfig& scoring) {
 ScoringConfig read_scoring(const Setting& table, const RunSetup& setup, const Build& defaults) {
   table.allow_keys(
       "truth truth_command truth_output truth_label climatology starts lead_hours variables levels regions "
-      "convention regrid grid map rmse_margin acc_margin headline periods required_periods gate");
+      "convention regrid grid map rmse_margin acc_margin headline periods required_periods gate "
+      "margins pool rerun thresholds sampling orography same_period");
   ScoringConfig scoring;
   read_truth(table, setup, defaults, scoring);
   scoring.starts =
@@ -146,6 +162,11 @@ ScoringConfig read_scoring(const Setting& table, const RunSetup& setup, const Bu
   if (const Setting regrid = table["regrid"]) scores.regrid = regrid.as_positive();
   if (const Setting grid = table["grid"]) scores.grid_file = grid.as_path();
   scores.map = read_pairs(table["map"]);
+  scores.thresholds = read_numbers(table["thresholds"]);
+  if (const Setting sampling = table["sampling"])
+    scores.sampling = sampling.as_choice({"nearest", "bilinear"});
+  if (const Setting orography = table["orography"]) scores.orography = orography.as_path();
+  if (const Setting same = table["same_period"]) scores.same_period = same.as_boolean();
   read_sign_off(table, scoring);
   return scoring;
 }

@@ -7,6 +7,8 @@
 #include "io/cf/field_reader.hpp"
 #include "io/cf/horizontal.hpp"
 #include "io/cf/labels.hpp"
+#include "io/cf/meaning.hpp"
+#include "io/cf/stations.hpp"
 #include "io/cf/time_axis.hpp"
 #include "io/cf/time_units.hpp"
 #include "io/limits.hpp"
@@ -23,6 +25,8 @@ struct FieldAddress {
   Extents level;
   Extents member;
   Extents versions;  // old ERA5 files have final and preliminary data as slices that fill each other's gaps
+  Extents replicate;
+  std::size_t chosen_replicate = 0;
 
   void place(std::size_t flat, const Extents& axes, Extents& position) const {
     for (std::size_t at = axes.size(); at-- > 0;) {
@@ -37,6 +41,7 @@ struct FieldAddress {
     Extents position(shape.size());
     place(time_axis->places.at(slice.time), time, position);
     place(slice.level, level, position);
+    place(chosen_replicate, replicate, position);
     // A field that all members share is the same for each.
     if (!member.empty()) place(slice.member, member, position);
     reader.read(position, slice.first_cell, values);
@@ -94,8 +99,9 @@ std::string bare_uuid(const std::string& text) {
 
 class Interpreter {
  public:
-  explicit Interpreter(const RawFile& file)
-      : catalogue_(file),
+  Interpreter(const RawFile& file, const OpenOptions& options)
+      : options_(options),
+        catalogue_(file),
         grid_finder_(catalogue_),
         time_finder_(catalogue_),
         contents_{file.name, file.format} {}
@@ -147,6 +153,7 @@ class Interpreter {
   void sort_out(const RawArray& array, std::optional<Piece>& piece) {
     if (!piece) return contents_.omitted.push_back({array.name, reason_from_itself(array)});
     const auto [reason, role] = use_of(array, piece->variable);
+    if (of_other_replicates_.contains(&array)) return;
     if (role == Role::field) return contents_.pieces.push_back(std::move(*piece));
     contents_.omitted.push_back({array.name, reason});
     if (catalogue_.role_of(array) == "weights") contents_.areas.push_back(piece->variable);
@@ -173,6 +180,7 @@ class Interpreter {
     address.versions = left.take(left.where([&](const std::string& name) {
       return plain_name(name) == "expver" && catalogue_.length(name) <= 8;
     }));
+    if (options_.for_scores) choose_replicate(array, left, address);
     const Names members =
         left.where([&](const std::string& name) { return is_member_dimension(catalogue_, name); });
     address.member = left.take(members);
@@ -185,11 +193,15 @@ class Interpreter {
     address.time_axis = time_axis_for(time);
     variable.times = address.time_axis->steps;
     variable.calendar = address.time_axis->calendar;
+    variable.bounds = address.time_axis->bounds;
+    variable.statistic = statistic_of(array, time.dimensions);
+    variable.wind_axes = wind_axes_of(catalogue_, array, grid.dimensions);
     // Where time is a dimension, a lone start date doesn't make a fixed field change.
     variable.has_time = !time.dimensions.empty() ||
                         (!catalogue_.has_time_dimension() && variable.times.front() != TimeStep{});
     if (!variable.has_time) variable.times = {TimeStep{}};
     variable.levels = levels.empty() ? read_scalar_level(catalogue_, array) : read_levels(catalogue_, levels);
+    if (variable.levels.values.empty()) variable.height = height_of(catalogue_, array);
     if (!members.empty()) {
       variable.members = read_members(catalogue_, members);
     } else if (const std::optional<int> label = read_scalar_member(catalogue_, array)) {
@@ -199,6 +211,21 @@ class Interpreter {
     attach_readers(variable, std::make_shared<const FieldReader>(array, horizontal),
                    std::make_shared<const FieldAddress>(std::move(address)));
     return piece;
+  }
+
+  // A file holds several replicates along a dimension, or one that a scalar numbers.
+  void choose_replicate(const RawArray& array, Unassigned& left, FieldAddress& address) {
+    const Names dimensions = left.where(
+        [](const std::string& name) { return is_one_of(plain_name(name), "replicate replicates"); });
+    address.replicate = left.take(dimensions);
+    std::vector<int> numbers = dimensions.empty() ? std::vector<int>() : read_members(catalogue_, dimensions);
+    if (const RawArray* scalar = catalogue_.find(array, "replicate");
+        scalar != nullptr && scalar->shape.empty() && is_integer(scalar->type))
+      numbers = {static_cast<int>(values_of(*scalar).front())};
+    if (numbers.empty()) return;
+    contents_.replicates.insert(numbers.begin(), numbers.end());
+    address.chosen_replicate = std::ranges::find(numbers, options_.replicate) - numbers.begin();
+    if (address.chosen_replicate == numbers.size()) of_other_replicates_.insert(&array);
   }
 
   static void attach_readers(Variable& variable, const std::shared_ptr<const FieldReader>& reader,
@@ -215,13 +242,21 @@ class Interpreter {
 
   std::shared_ptr<const Grid> grid_for(const GridSources& sources) {
     std::shared_ptr<const Grid>& grid = grids_[sources];
-    if (!grid) contents_.grids.push_back(grid = read_grid(catalogue_, sources));
-    return grid;
+    if (grid) return grid;
+    grid = read_grid(catalogue_, sources);
+    if (std::optional<Stations> stations =
+            options_.for_scores ? stations_along(catalogue_, sources) : std::nullopt) {
+      const auto placed = std::make_shared<Grid>(*grid);
+      placed->stations = std::move(stations);
+      grid = placed;
+    }
+    return contents_.grids.emplace_back(grid);
   }
 
   std::shared_ptr<const TimeAxis> time_axis_for(const TimeSources& sources) {
     std::shared_ptr<const TimeAxis>& axis = time_axes_[sources];
-    if (!axis) axis = std::make_shared<const TimeAxis>(read_time_axis(catalogue_, sources));
+    if (!axis)
+      axis = std::make_shared<const TimeAxis>(read_time_axis(catalogue_, sources, options_.for_scores));
     if (axis->epoch) contents_.epoch = axis->epoch;
     return axis;
   }
@@ -243,6 +278,8 @@ class Interpreter {
     }
   }
 
+  const OpenOptions& options_;
+  std::set<const RawArray*> of_other_replicates_;
   Catalogue catalogue_;
   GridFinder grid_finder_;
   TimeFinder time_finder_;
@@ -253,14 +290,17 @@ class Interpreter {
 
 }  // namespace
 
-FileContents interpret(const RawFile& file) {
+FileContents interpret(const RawFile& file, const OpenOptions& options) {
   const std::vector<double> version = file.attributes.numbers("format_version");
   if (file.attributes.text("ensign_format") == "climatology" && !version.empty() && version.front() > 1) {
     reject(file.name,
            fmt::format("this climatology has format version {:g}, and this ensign reads 1", version.front()),
            "Use the ensign that wrote it, or a newer one");
   }
-  return Interpreter(file).run();
+  if (!lists_reports(file, !options.for_scores)) return Interpreter(file, options).run();
+  return {.name = file.name, .format = file.format, .add_reports = [file](ReportStore& store) {
+            read_listed_reports(file, store);
+          }};
 }
 
 }  // namespace ensign

@@ -33,7 +33,7 @@ class TimeAxisReader {
         shape_(catalogue.lengths(sources.dimensions)),
         steps_(checked_size(shape_, most_steps, file_.name, "the time axis")) {}
 
-  TimeAxis read() {
+  TimeAxis read(bool with_bounds) {
     if (sources_.is_climatology) {
       for (const std::string& dimension : sources_.dimensions)
         read_climatology(climatology_unit(dimension), catalogue_.coordinate(dimension), {dimension});
@@ -45,27 +45,61 @@ class TimeAxisReader {
       read_dates();
     }
     put_in_order();
+    if (with_bounds && !axis_.steps.empty() && axis_.steps.front().valid) read_bounds();
     return std::move(axis_);
   }
 
  private:
-  // Gives each step the value that lies at its place along `dimensions`.
-  template <class Value, class Member>
-  void spread(const std::vector<Value>& values, const Names& dimensions, Member member) {
+  // For each step as the file orders them, its place along `dimensions`.
+  [[nodiscard]] Extents places_along(const Names& dimensions) const {
     const Extents own = strides_of(catalogue_.lengths(dimensions), 1);
     const Extents whole = strides_of(shape_, 1);
+    Extents places(volume(shape_));
+    for (std::size_t at = 0; at < dimensions.size(); ++at) {
+      const std::size_t axis =
+          std::ranges::find(sources_.dimensions, dimensions[at]) - sources_.dimensions.begin();
+      for (std::size_t step = 0; step < places.size(); ++step)
+        places[step] += step / whole[axis] % shape_[axis] * own[at];
+    }
+    return places;
+  }
+
+  template <class Value, class Member>
+  void spread(const std::vector<Value>& values, const Names& dimensions, Member member) {
     if (values.size() != volume(catalogue_.lengths(dimensions)))
       reject_time(join(dimensions, ", "), "it lacks values");
-    Extents axes;
-    for (const std::string& name : dimensions) {
-      axes.push_back(std::find(sources_.dimensions.begin(), sources_.dimensions.end(), name) -
-                     sources_.dimensions.begin());
-    }
-    for (std::size_t step = 0; step < steps_.size(); ++step) {
-      std::size_t at = 0;
-      for (std::size_t axis = 0; axis < axes.size(); ++axis)
-        at += step / whole[axes[axis]] % shape_[axes[axis]] * own[axis];
-      steps_[step].*member = values[at];
+    const Extents places = places_along(dimensions);
+    for (std::size_t step = 0; step < steps_.size(); ++step) steps_[step].*member = values[places[step]];
+  }
+
+  // The bounds of the valid times, or else of the lead times.
+  void read_bounds() {
+    for (const RawArray* source : {sources_.valid, sources_.lead}) {
+      const RawArray* found =
+          source != nullptr && is_numeric(source->type) ? catalogue_.bounds_of(*source) : nullptr;
+      if (found == nullptr || !is_numeric(found->type) || volume(found->shape) != 2 * volume(source->shape))
+        continue;
+      RawArray array = *found;
+      if (array.attributes.text("units").empty())
+        array.attributes.all["units"].text = source->attributes.text("units");
+      const std::optional<DateTime> epoch = axis_.epoch;
+      const auto dates = source == sources_.valid ? dates_in(array) : std::vector<DateTime>();
+      const auto leads =
+          dates.empty() ? durations_in(array, seconds_per_unit(array)) : std::vector<Duration>();
+      axis_.epoch = epoch;
+      const Extents places = places_along(source->dimensions);
+      std::vector<TimeBounds> bounds;
+      for (std::size_t at = 0; at < axis_.steps.size(); ++at) {
+        const TimeStep& step = axis_.steps[at];
+        const auto offset = [&](std::size_t end) {
+          const std::size_t place = 2 * places[axis_.places[at]] + end;
+          return dates.empty() ? leads[place] - step.lead.value_or(Duration(0))
+                               : elapsed(step.valid.value(), dates[place], axis_.calendar);
+        };
+        bounds.push_back({std::min(offset(0), offset(1)), std::max(offset(0), offset(1))});
+      }
+      axis_.bounds = std::make_shared<std::vector<TimeBounds>>(std::move(bounds));
+      return;
     }
   }
 
@@ -263,8 +297,8 @@ class TimeAxisReader {
 
 }  // namespace
 
-TimeAxis read_time_axis(Catalogue& catalogue, const TimeSources& sources) {
-  return TimeAxisReader(catalogue, sources).read();
+TimeAxis read_time_axis(Catalogue& catalogue, const TimeSources& sources, bool with_bounds) {
+  return TimeAxisReader(catalogue, sources).read(with_bounds);
 }
 
 }  // namespace ensign

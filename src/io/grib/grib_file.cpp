@@ -131,7 +131,29 @@ void set_grib_level(const GribMessage& message, Piece& piece) {
     return;
   }
   piece.variable.levels = {type, "", {level}};
+  if (type == "heightAboveGround" || type == "surface") piece.variable.height = type == "surface" ? 0 : level;
   piece.level_is_label = type != "hybrid" && !type.starts_with("generalVertical");
+}
+
+void set_grib_period(const GribMessage& message, Variable& variable) {
+  variable.statistic = statistic_named(message.text("stepType"));
+  const auto last = static_cast<double>(message.integer("endStep").value_or(0));
+  if (variable.statistic == Statistic::unstated || variable.statistic == Statistic::monthly_mean) return;
+  // As a share of the lead time, since the steps come in any unit.
+  const double share =
+      last > 0 ? 1 - static_cast<double>(message.integer("startStep").value_or(0)) / last : 0;
+  const Duration length(
+      std::llround(share * static_cast<double>(variable.times.front().lead.value().count())));
+  // A range of no length after the start says nothing of the period.
+  if (length > Duration(0))
+    variable.bounds = std::make_shared<std::vector<TimeBounds>>(1, TimeBounds{-length, {}});
+}
+
+WindAxes grib_wind_axes(const GribMessage& message) {
+  if (message.integer("uvRelativeToGrid") != 1) return WindAxes::earth;
+  const bool is_usual =
+      message.integer("iScansNegatively") != 1 && message.integer("jPointsAreConsecutive") != 1;
+  return is_usual ? WindAxes::grid : WindAxes::other_grid;
 }
 
 void set_grib_storage(const GribMessage& message, Variable& variable) {
@@ -182,6 +204,8 @@ Piece grib_piece(const GribMessage& message) {
     piece.variable.members = {static_cast<int>(*member)};
   set_grib_level(message, piece);
   set_grib_storage(message, piece.variable);
+  set_grib_period(message, piece.variable);
+  piece.variable.wind_axes = grib_wind_axes(message);
   return piece;
 }
 

@@ -41,12 +41,19 @@ void marks_to_nan(std::vector<double>& values) {
 
 }  // namespace
 
+EccodesLock::EccodesLock(const InputFile& file) : lock_(eccodes_mutex()) {
+  file_in_eccodes = &file;
+}
+
+EccodesLock::~EccodesLock() {
+  file_in_eccodes = nullptr;
+}
+
 GribMessage::GribMessage(const InputFile& file, const GribField& field)
     : file_(file),
       offset_(field.stretches.front().offset),
       bytes_(read_grib_field(file, field)),
-      lock_(eccodes_mutex()) {
-  file_in_eccodes = &file;
+      lock_(file) {
   handle_ = codes_handle_new_from_message(nullptr, bytes_.data(), bytes_.size());
   if (handle_ == nullptr) fail("cannot be decoded");
   codes_set_double(handle_, "missingValue", grib_missing_mark);
@@ -54,7 +61,6 @@ GribMessage::GribMessage(const InputFile& file, const GribField& field)
 
 GribMessage::~GribMessage() {
   codes_handle_delete(handle_);
-  file_in_eccodes = nullptr;
 }
 
 std::string GribMessage::text(const char* key) const {

@@ -11,7 +11,19 @@ struct grib_handle;
 
 namespace ensign {
 
-/// One field, open in ecCodes. It holds a lock while it lives, since ecCodes may be built without threads.
+/// Hold this round every call to ecCodes, which may be built without threads. Its failures then name `file`.
+class EccodesLock {
+ public:
+  explicit EccodesLock(const InputFile& file);
+  EccodesLock(const EccodesLock&) = delete;
+  EccodesLock& operator=(const EccodesLock&) = delete;
+  ~EccodesLock();
+
+ private:
+  std::lock_guard<std::mutex> lock_;
+};
+
+/// One field, open in ecCodes. It holds the lock while it lives.
 class GribMessage {
  public:
   GribMessage(const InputFile& file, const GribField& field);
@@ -41,7 +53,7 @@ class GribMessage {
   const InputFile& file_;
   std::uint64_t offset_;
   std::string bytes_;
-  std::unique_lock<std::mutex> lock_;
+  EccodesLock lock_;
   grib_handle* handle_ = nullptr;
 };
 

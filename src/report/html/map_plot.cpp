@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
+#include <numeric>
 
 #include "core/numbers.hpp"
 #include "report/html/png.hpp"
@@ -59,13 +61,16 @@ std::vector<Rgb> map_palette(std::size_t intervals, bool diverging) {
   return palette;
 }
 
+std::size_t interval_of(double value, const std::vector<double>& levels) {
+  return std::upper_bound(levels.begin() + 1, levels.end() - 1, value) - levels.begin() - 1;
+}
+
 std::string raster_url(const MapPlot& plot, const std::vector<double>& levels,
                        const std::vector<Rgb>& palette) {
   std::vector<std::uint8_t> pixels;
   for (const double value : plot.values) {
-    const auto above = std::upper_bound(levels.begin() + 1, levels.end() - 1, value);
-    const auto interval = static_cast<std::size_t>(above - levels.begin() - 1);
-    pixels.push_back(static_cast<std::uint8_t>(std::isnan(value) ? palette.size() - 1 : interval));
+    pixels.push_back(
+        static_cast<std::uint8_t>(std::isnan(value) ? palette.size() - 1 : interval_of(value, levels)));
   }
   return png_url(pixels, plot.columns, palette);
 }
@@ -105,6 +110,49 @@ std::string css_colour(const Rgb& colour) {
   return fmt::format("#{:02x}{:02x}{:02x}", colour[0], colour[1], colour[2]);
 }
 
+// The largest values are drawn last, so that none hides under a small one.
+std::string draw_stations(const MapPlot& plot, const std::vector<double>& levels,
+                          const std::vector<Rgb>& palette, const Scale& x, const Scale& y) {
+  std::vector<std::string> dots(levels.size() - 1);
+  for (std::size_t at = 0; at < plot.stations.size(); ++at) {
+    if (!std::isnan(plot.values[at]))
+      dots[interval_of(plot.values[at], levels)] +=
+          fmt::format("M{:.1f} {:.1f}h0", x(plot.stations[at][0]), y(plot.stations[at][1]));
+  }
+  std::vector<std::size_t> order(dots.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t at) { return std::abs(levels[at] + levels[at + 1]); });
+  const double width = std::clamp(110 / std::sqrt(double(plot.stations.size())), 2.0, 7.0);
+  std::string drawing;
+  for (const std::size_t at : order) {
+    if (dots[at].empty()) continue;
+    drawing += fmt::format(
+        R"(<path class="stations" stroke="#566170" stroke-width="{0:.1f}" d="{2}"/><path class="stations" stroke="{3}" stroke-width="{1:.1f}" d="{2}"/>)",
+        width + 0.6, width, dots[at], css_colour(palette[at]));
+  }
+  return drawing;
+}
+
+// Points less than a pixel and a half apart are left out, and with them the smallest islands.
+std::string draw_coastlines(const MapPlot& plot, const Scale& x, const Scale& y) {
+  std::string path;
+  for (const auto& line : plot.coastlines) {
+    std::string own;
+    std::array<double, 2> last{};
+    std::size_t count = 0;
+    for (const auto& point : line) {
+      const std::array place{x(point[0]), y(point[1])};
+      if (count > 0 &&
+          std::hypot(place[0] - last[0], place[1] - last[1]) < (&point == &line.back() ? 0.5 : 1.5))
+        continue;
+      own += fmt::format("{}{:.1f} {:.1f}", count++ == 0 ? 'M' : ' ', place[0], place[1]);
+      last = place;
+    }
+    if (count > 1) path += own;
+  }
+  return path.empty() ? "" : fmt::format(R"(<path class="coast" d="{}"/>)", path);
+}
+
 std::string draw_colour_bar(const std::vector<double>& levels, const std::vector<Rgb>& palette, double top) {
   const Scale x{levels.front(), levels.back(), 56, half_width - 62};
   const double step = levels[1] - levels[0];
@@ -129,24 +177,34 @@ std::string draw_colour_bar(const std::vector<double>& levels, const std::vector
 std::string draw(const MapPlot& plot) {
   const double across = plot.east - plot.west;
   const double up = plot.north - plot.south;
-  if (plot.columns == 0 || plot.values.size() < plot.columns || !(across > 0 && up > 0)) {
+  if ((plot.columns == 0 && plot.stations.empty()) ||
+      plot.values.size() < std::max(plot.columns, plot.stations.size()) || !(across > 0 && up > 0)) {
     return figure(plot.title, half_width, 40, svg_text(half_width / 2, 24, "No values", "middle"), "");
   }
-  const double width = std::clamp(260 * across / up, 160.0, half_width - 62);
-  const double height = std::clamp(width * up / across, 60.0, 260.0);
+  // A region away from the equator keeps its shape.
+  const double aspect =
+      across / up *
+      (across < 180 ? std::max(0.15, std::cos((plot.north + plot.south) * std::numbers::pi / 360)) : 1);
+  const double width = std::clamp(260 * aspect, 160.0, half_width - 62);
+  const double height = std::clamp(width / aspect, 60.0, 260.0);
   const double left = 46 + (half_width - 62 - width) / 2;
   const auto levels = colour_levels(plot);
   const auto palette = map_palette(levels.size() - 1, plot.diverging);
 
-  std::string drawing = fmt::format(
-      R"(<image x="{:.1f}" y="8" width="{:.1f}" height="{:.1f}" preserveAspectRatio="none" href="{}"/>)",
-      left, width, height, raster_url(plot, levels, palette));
-  drawing +=
-      draw_graticule({plot.west, plot.east, left, left + width}, {plot.south, plot.north, 8 + height, 8});
+  const Scale x{plot.west, plot.east, left, left + width};
+  const Scale y{plot.south, plot.north, 8 + height, 8};
+  std::string drawing;
+  if (plot.columns > 0) {
+    drawing = fmt::format(
+        R"(<image x="{:.1f}" y="8" width="{:.1f}" height="{:.1f}" preserveAspectRatio="none" href="{}"/>)",
+        left, width, height, raster_url(plot, levels, palette));
+  }
+  drawing += draw_coastlines(plot, x, y) + draw_graticule(x, y) + draw_stations(plot, levels, palette, x, y);
   drawing += draw_colour_bar(levels, palette, height + 34);
   drawing += svg_text(left + width / 2, height + 75, plot.value_label, "middle");
   std::string legend;
-  if (std::any_of(plot.values.begin(), plot.values.end(), [](double value) { return std::isnan(value); })) {
+  if (plot.columns > 0 &&
+      std::any_of(plot.values.begin(), plot.values.end(), [](double value) { return std::isnan(value); })) {
     legend = legend_item(fmt::format(R"(<path fill="{}" d="M4 0h22v12h-22z"/>)", css_colour(no_value_colour)),
                          "no value");
   }

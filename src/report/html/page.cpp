@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/checksum.hpp"
 #include "report/characters.hpp"
 #include "report/content.hpp"
 #include "report/formats.hpp"
@@ -110,7 +111,8 @@ std::string section_html(const Section& section) {
   if (blocks.empty()) return "";
   const std::string heading =
       fmt::format("<h{0}>{1}</h{0}>\n", section.subordinate ? 3 : 2, xml_escaped(section.title));
-  return "<section>" + (section.title.empty() ? "" : heading) + blocks + "</section>\n";
+  return (section.own_page ? "<section class=\"sheet\">" : "<section>") +
+         (section.title.empty() ? "" : heading) + blocks + "</section>\n";
 }
 
 std::string verdict_html(const Report::Content& content) {
@@ -129,32 +131,47 @@ std::string verdict_html(const Report::Content& content) {
                      verdict_heading(content.verdict), xml_escaped(content.summary));
 }
 
-constexpr const char* signature_block = R"(<section class="signatures"><h2>Signatures</h2>
-<p>Decision: <span class="box"></span>accepted <span class="box"></span>accepted with conditions
+constexpr const char* signature_lines =
+    R"(<p>Decision: <span class="box"></span>accepted <span class="box"></span>accepted with conditions
 <span class="box"></span>not accepted</p>
-<table><tr><th style="width:17%"></th><th>Name and role</th><th>Signature</th><th style="width:18%">Date</th></tr>
+<table class="signed"><tr><th style="width:17%"></th><th>Name and role</th><th>Signature</th><th style="width:18%">Date</th></tr>
 <tr><td>Prepared by</td><td></td><td></td><td></td></tr>
 <tr><td>Reviewed by</td><td></td><td></td><td></td></tr>
-<tr><td>Approved by</td><td></td><td></td><td></td></tr></table></section>
+<tr><td>Approved by</td><td></td><td></td><td></td></tr></table>
 )";
+
+/// It never breaks across pages, so whichever is signed has the verdict and says of what.
+std::string signature_block(const Report::Content& content, const Table& inputs) {
+  Table shown = inputs;
+  if (inputs.rows.size() > most_inputs_in_body) {
+    std::string all;
+    for (const std::vector<Cell>& row : inputs.rows) all += row.back().text + '\n';
+    shown.rows = {{fmt::format("the {} checksums in the appendix, one a line", inputs.rows.size()), "",
+                   format_checksum(checksum(all))}};
+  }
+  return fmt::format(
+      R"(<section class="signatures"><h2>Signatures</h2><p>{}: <strong>{}</strong>, by ensign {} at {}.</p>{}{}</section>)",
+      xml_escaped(content.title), verdict_heading(content.verdict), version(), present_time(),
+      BlockWriter()(shown), signature_lines);
+}
 
 std::string body_html(const Report::Content& content) {
   std::string body;
   std::string appendix;
   for (const Section& section : content.sections) {
-    (section.depth == Depth::appendix ? appendix : body) += section_html(section);
+    (section.depth == Depth::appendix || section.after_signatures ? appendix : body) += section_html(section);
   }
   Section provenance = provenance_section(content.arguments);
   const Table inputs = input_table(content.inputs);
-  if (inputs.rows.size() <= most_inputs_in_body) {
-    provenance.blocks.emplace_back(inputs);
-  } else {
+  const bool is_signed = content.judges && (content.verdict != Verdict::error || !content.sections.empty());
+  if (inputs.rows.size() > most_inputs_in_body) {
     provenance.blocks.emplace_back(Paragraph{"The appendix lists the inputs and their checksums."});
     appendix += section_html({"Inputs", {inputs}});
+  } else if (!is_signed) {
+    provenance.blocks.emplace_back(inputs);
   }
-  body += section_html(provenance);
-  const bool has_result = content.verdict != Verdict::error || !content.sections.empty();
-  if (content.judges && has_result) body += signature_block;
+  (is_signed && !appendix.empty() ? appendix : body) += section_html(provenance);
+  if (is_signed) body += signature_block(content, inputs);
   return appendix.empty() ? body : body + "<h1 class=\"appendix\">Appendix</h1>\n" + appendix;
 }
 
