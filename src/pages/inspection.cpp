@@ -57,6 +57,7 @@ std::string grid_in_words(const Grid& grid) {
                                 ? fmt::format("latitude {:.4g} to {:.4g}, longitude {:.5g} to {:.5g}",
                                               extent.south, extent.north, extent.west, extent.east)
                                 : "no positions";
+  if (grid.stations) return fmt::format("{}; {}", describe(grid), place);
   const std::string weights = grid.weight_source.empty()
                                   ? "equal weights, since it has no cell areas: give them with --grid"
                                   : "weights from " + grid.weight_source;

@@ -35,12 +35,6 @@ std::optional<DateTime> lone_bust(const Series& series, const Estimate& loss) {
   return series.starts[least - loss.leave_one_out.begin()].start;
 }
 
-Evidence::Bounded bounded(const Estimate& loss, const SeedNoise& seeds) {
-  Evidence::Bounded result{loss.value, uncertainty_of(loss)};
-  result.uncertainty.seeds = seeds;
-  return result;
-}
-
 class EvidenceGatherer {
  public:
   EvidenceGatherer(const Scores& control, Scorecard& card, CardObstacles& obstacles)
@@ -86,9 +80,9 @@ class EvidenceGatherer {
     cell.key.replicate.reset();
     cell.score = score_label(series, score);
     if (needs_threshold(score.metric)) cell.threshold = series.thresholds[score.threshold];
-    evidence.push_back({std::move(cell), margins_.of(series.key, score.metric),
-                        bounded(loss.estimate, loss.seeds),
-                        loss.mirrored ? std::optional(bounded(*loss.mirrored, loss.seeds)) : std::nullopt});
+    evidence.push_back({std::move(cell), margins_.of(series.key, score.metric), loss.estimate.value,
+                        uncertainty_of(loss.estimate)});
+    evidence.back().uncertainty.seeds = loss.seeds;
     if (const auto start = score.metric == Metric::rmse ? lone_bust(series, loss.estimate) : std::nullopt) {
       add_once(card_.notes, fmt::format("Most of the rise in the RMSE of {} comes from one start, {}.",
                                         field_label(series), format_time(*start)));
@@ -123,17 +117,12 @@ class EvidenceGatherer {
 
 }  // namespace
 
-double Evidence::Bounded::reach(double risk) const {
+double Evidence::reach(double risk) const {
   return std::isinf(loss) ? 0 : uncertainty.half_width(risk);
 }
 
-double Evidence::lower_bound(double risk) const {
-  return std::min(own.loss - own.reach(risk), mirrored ? mirrored->loss - mirrored->reach(risk) : INFINITY);
-}
-
 bool Evidence::has_changed(double risk) const {
-  if (std::abs(own.loss) <= 1e-12) return false;
-  return own.loss > 0 ? lower_bound(risk / 2) > 0 : own.loss + own.reach(risk / 2) < 0;
+  return std::abs(loss) > 1e-12 && std::abs(loss) > reach(risk / 2);
 }
 
 std::vector<Evidence> gather_evidence(const Scores& control, const std::vector<SeriesPair>& pairs,

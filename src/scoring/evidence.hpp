@@ -10,21 +10,14 @@ namespace ensign {
 inline constexpr double one_in_twenty = 0.05;
 
 struct Evidence {
-  struct Bounded {
-    double loss = 0;
-    Uncertainty uncertainty;
-
-    [[nodiscard]] double reach(double risk) const;
-  };
-
   CardCell cell;  // what it is of
   double margin = 0;
-  Bounded own;
-  std::optional<Bounded> mirrored;  // see Loss
+  double loss = 0;
+  Uncertainty uncertainty;
 
-  /// The least that the loss can be, at this risk.
-  [[nodiscard]] double lower_bound(double risk) const;
-  [[nodiscard]] bool is_beyond(double risk) const { return own.loss > margin && lower_bound(risk) > margin; }
+  /// The distance to a one-sided bound on the loss.
+  [[nodiscard]] double reach(double risk) const;
+  [[nodiscard]] bool is_beyond(double risk) const { return loss > margin && loss - reach(risk) > margin; }
   /// Either way, and by more than the rounding of the sums.
   [[nodiscard]] bool has_changed(double risk) const;
 };

@@ -51,13 +51,6 @@ std::optional<SideScore> side_score(std::span<const SeriesPair> runs, bool of_co
   return side;
 }
 
-template <class Value>
-Estimate estimate_by(std::size_t starts_left_out, const Value& value) {
-  Estimate result{value(0)};
-  for (std::size_t at = 1; at <= starts_left_out; ++at) result.leave_one_out.push_back(value(at));
-  return result;
-}
-
 }  // namespace
 
 std::vector<JudgedScore> judged_scores(const Series& series) {
@@ -97,28 +90,27 @@ std::optional<Loss> loss_of(std::span<const SeriesPair> runs, const JudgedScore&
                           std::max(rmse_of(true)[0], rmse_of(false)[0]) <= rounding_error(series, convention);
   const SideScore scale =
       sense == Sense::offset ? rmse_of(true) : SideScore{{1, std::vector<double>(starts, 1)}};
-  Loss loss{before[0], after[0], {}, {}, {before.noise, after.noise}};
+  Loss loss{before[0], after[0], {}, {before.noise, after.noise}};
   for (auto [side, unit] : {std::pair(&loss.seeds.control, before[0]), {&loss.seeds.candidate, after[0]}})
     side->variance = side->variance > 0 && !both_exact
                          ? side->variance / std::pow(sense == Sense::error ? unit : scale[0], 2)
                          : 0;
 
   const double ideal = sense == Sense::ratio ? ideal_of(series, score.metric) : 0;
-  const auto loss_at = [&](std::size_t at, double control_side) -> double {
+  const auto loss_at = [&](std::size_t at) -> double {
     if (!std::isfinite(after[at])) return INFINITY;
     if (both_exact) return 0;
     if (sense == Sense::error)
       return before[at] == after[at] ? 0 : std::log(std::max(after[at], 0.0) / std::max(before[at], 0.0));
     if (sense == Sense::skill || sense == Sense::penalty)
       return (sense == Sense::skill ? 1 : -1) * (before[at] - after[at]);
-    const double further =
-        (after[0] < ideal ? -1 : 1) * (after[at] - ideal) - control_side * (before[at] - ideal);
+    // The weather moves both scores to and fro across the ideal. What is uncertain is how far apart they are.
+    const double shift = after[at] - before[at] - (after[0] - before[0]);
+    const double further = std::abs(after[0] - ideal) - std::abs(before[0] - ideal) + shift;
     return further == 0 ? 0 : further / scale[at];
   };
-  const double side = before[0] < ideal ? -1 : 1;
-  loss.estimate = estimate_by(starts, [&](std::size_t at) { return loss_at(at, side); });
-  if (sense == Sense::offset || sense == Sense::ratio)
-    loss.mirrored = estimate_by(starts, [&](std::size_t at) { return loss_at(at, -side); });
+  loss.estimate.value = loss_at(0);
+  for (std::size_t at = 1; at <= starts; ++at) loss.estimate.leave_one_out.push_back(loss_at(at));
   return loss;
 }
 

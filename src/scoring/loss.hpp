@@ -22,9 +22,7 @@ struct Loss {
   double control = 0;  // the scores themselves; of replicates, their means
   double candidate = 0;
   Estimate estimate;  // infinite where only the candidate's score is undefined
-  /// Of a distance from the ideal: the loss were the control on the ideal's other side, which is never less.
-  /// The weather may have moved both scores across it, so a loss is sure only if this one is too.
-  std::optional<Estimate> mirrored;
+
   SeedNoise seeds;
 };
 

@@ -56,6 +56,15 @@ std::vector<const Variable*> variables_like(const NamedField& field, const Datas
                                 : lowercase(variable.name) == lowercase(field.variable->name);
     if (alike) variables.push_back(&variable);
   }
+  if (field.quantity != "total_precipitation") return variables;
+  // Of rain over several periods, the field's own comes first, and then those that stations report most.
+  const auto hours_of = [](const Variable* variable) {
+    return identify_quantity(variable->name).value_or(Quantity{}).hours;
+  };
+  const std::array<std::optional<double>, 5> preferred{hours_of(field.variable), std::nullopt, 6, 12, 24};
+  std::ranges::stable_sort(variables, {}, [&](const Variable* variable) {
+    return std::ranges::find(preferred, hours_of(variable));
+  });
   return variables;
 }
 

@@ -33,15 +33,15 @@ std::vector<Evidence> rerun_evidence(const Scores& control, const Scores& rerun,
     reject("rerun",
            fmt::format("it shares no headline score with the control at {} starts or more", fewest_starts),
            remedy);
-  if (std::ranges::all_of(evidence, [](const Evidence& own) { return own.own.loss == 0; }))
+  if (std::ranges::all_of(evidence, [](const Evidence& own) { return own.loss == 0; }))
     reject("rerun", "its scores equal the control's", remedy);
   for (const Evidence& own : evidence) {
-    if (std::abs(own.own.loss) - own.own.reach(0.005 / double(evidence.size())) <= own.margin) continue;
-    reject("rerun",
-           fmt::format("its {} of {} differs from the control's by {}, which is more than noise",
-                       own.cell.score, own.cell.field,
-                       change_in_words(change_of(own.own.loss, own.cell.metric), own.cell.metric)),
-           remedy);
+    if (std::abs(own.loss) - own.reach(0.005 / double(evidence.size())) <= own.margin) continue;
+    reject(
+        "rerun",
+        fmt::format("its {} of {} differs from the control's by {}, which is more than noise", own.cell.score,
+                    own.cell.field, change_in_words(change_of(own.loss, own.cell.metric), own.cell.metric)),
+        remedy);
   }
   return evidence;
 }
@@ -62,7 +62,7 @@ void widen_margins(const Scores& control, const Scores& rerun, std::vector<Evide
   for (Evidence& own : evidence) {
     const auto found = by_cell.find(key_of(own.cell));
     if (!own.cell.headline || found == by_cell.end() || own.cell.starts < fewest_starts) continue;
-    Uncertainty noise = found->second->own.uncertainty;
+    Uncertainty noise = found->second->uncertainty;
     noise.standard_error *= std::sqrt(double(noise.starts) / double(own.cell.starts));
     noise.starts = own.cell.starts;
     // A pass takes the interval's width, and room for the unluckiest of all the headline scores.

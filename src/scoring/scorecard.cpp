@@ -14,15 +14,15 @@ namespace {
 // A pass needs each headline cell's own bound. A fail picks the worst of many cells, so they share the risk.
 CardCell judge_cell(const Evidence& evidence, double failing_risk, double changed_risk) {
   CardCell cell = evidence.cell;
-  const double loss = evidence.own.loss;
-  const double reach = evidence.own.reach(one_in_twenty);
+  const double loss = evidence.loss;
+  const double reach = evidence.reach(one_in_twenty);
   cell.change = change_of(loss, cell.metric);
-  cell.low = change_of(evidence.lower_bound(one_in_twenty), cell.metric);
+  cell.low = change_of(loss - reach, cell.metric);
   cell.high = change_of(loss + reach, cell.metric);
   if (sense_of(cell.metric) == Sense::skill) std::swap(cell.low, cell.high);
   cell.margin = change_of(evidence.margin, cell.metric);
   cell.share_of_margin = loss / std::max(evidence.margin, 1e-12);
-  const Uncertainty& uncertainty = evidence.own.uncertainty;
+  const Uncertainty& uncertainty = evidence.uncertainty;
   cell.inflation = uncertainty.inflation;
   const int sureness = evidence.has_changed(changed_risk) ? 2 : evidence.has_changed(one_in_twenty) ? 1 : 0;
   cell.significance = loss > 0 ? sureness : -sureness;
@@ -56,11 +56,14 @@ std::vector<CardCell> judge_cells(const std::vector<Evidence>& evidence) {
     reject("scorecard", "control and candidate share no headline score with a start in any period",
            "Give both the same starts, variables and lead times, and check the periods");
   }
-  // The headline has half of the card's risk to itself, so that no number of other cells can blunt it.
+  // The headline has a risk of its own, so that no number of other cells can blunt it. The far bounds are
+  // cautious, and benchmarks/scoring/sign_off.cpp shows that the two together fail under 5% of equal
+  // candidates.
+  constexpr std::array risks{0.015, one_in_twenty};
   std::array<double, 2> failing_risks{};
   std::array<double, 2> changed_risks{};
   for (std::size_t at = 0; at < 2; ++at) {
-    failing_risks.at(at) = shared_risk(by_role.at(at), one_in_twenty / 2, &Evidence::is_beyond);
+    failing_risks.at(at) = shared_risk(by_role.at(at), risks.at(at), &Evidence::is_beyond);
     changed_risks.at(at) = shared_risk(by_kind.at(at), one_in_twenty, &Evidence::has_changed);
   }
   std::vector<CardCell> cells;

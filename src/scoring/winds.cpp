@@ -162,6 +162,8 @@ void add_wind_speeds(Dataset& dataset) {
       continue;
     read_from_both(u, dataset.variables[pair.v], speed,
                    [](double x, double y, std::size_t /*cell*/) { return std::sqrt(x * x + y * y); });
+    add_once(dataset.notes, fmt::format("{} is worked out from {} and {}", speed.name, u.name,
+                                        dataset.variables[pair.v].name));
     dataset.variables.push_back(std::move(speed));
   }
 }

@@ -102,6 +102,45 @@ TEST_CASE("a wrapper that cannot start the model is an error, for a canary too")
   for (const char* name : {"cpu", "canary"}) CHECK(answer.build(name)["verdict"] == "error");
 }
 
+TEST_CASE(
+    "[scoring] is held to the truth before anything runs, and a build can be judged by its scores alone") {
+  const Project project;
+  REQUIRE(
+      project
+          .shell("ensign-swm --truncation 15 --start 2025-12-01 --hours 288 --output-every 24 --out truth.nc")
+          .status == 0);
+  const auto verify_with = [&](const std::string& scoring, const std::string& last_start = "2025-12-12") {
+    const auto forecast = [](const char* diffusion) {
+      return fmt::format(
+          "forecast_command = ['ensign-swm', '--truncation', '10', '--hours', '24', '--start', '{{start}}', "
+          "'--diffusion', '{}']\n",
+          diffusion);
+    };
+    const std::string by_scores = "judge = 'scores'\nforecast_output = 'out.nc'\n";
+    project.write(
+        "ensign.toml",
+        "[reference]\nbuild = 'cpu'\nmembers = 12\namplitude = 0.1\n" +
+            Project::build("cpu", "", forecast("1")) + "[builds.same]\n" + by_scores + forecast("1.0001") +
+            "[builds.blurred]\n" + by_scores + forecast("300") +
+            "[scoring]\ntruth = 'truth.nc'\nlead_hours = [24]\nstarts = { from = 2025-12-01, to = " +
+            last_start + " }\n" + scoring);
+    return project.ensign("verify");
+  };
+  CHECK_THAT(verify_with("variables = ['hh']").message(), Says("variable hh"));
+  CHECK_THAT(verify_with("map = { h = 'depth' }").message(), Says("no depth"));
+  CHECK_THAT(verify_with("", "2026-02-01").message(), Says("only 12 of 63 starts"));
+  CHECK_THAT(verify_with("regions = ['dot=1:1.1:1:1.1']").message(), Says("dot is empty"));
+  CHECK_THAT(verify_with("headline = ['acc']").message(), Says("ACC needs a climatology"));
+  CHECK_THAT(verify_with("margins = { 'rmse:h::48' = 0.02 }").message(), Says("fits none"));
+  CHECK(project.shell("find . -name out.nc | grep .").status == 1);
+
+  const auto answer = verify_with("variables = ['h']\nmargins = { 'rmse:h::24' = 0.002 }");
+  INFO(answer.json["summary"]);
+  CHECK(answer.build("same")["verdict"] == "pass");
+  CHECK(answer.build("blurred")["verdict"] == "fail");
+  CHECK_THAT(answer.json["notes"].dump(), Says("same is judged by its scores alone"));
+}
+
 TEST_CASE("the scorecard gates a build's forecasts") {
   const Project project;
   const auto build = [](const std::string& name, const std::string& diffusion) {

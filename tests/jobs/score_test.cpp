@@ -157,9 +157,9 @@ TEST_CASE_METHOD(WithTruth, "stored sums merge and cut to the scores of the fiel
   CHECK_THAT(refusal(*this, "score --sums a.nc --regions sh"), Says("no sums for the region sh"));
   CHECK_THAT(refusal(*this, score_f + "--save-sums t.nc"), Says("t.nc"));
   REQUIRE(
-      shell("ncdump a.nc | sed 's/format_version = 1/format_version = 2/' | ncgen -4 -o newer.nc").status ==
+      shell("ncdump a.nc | sed 's/format_version = 2/format_version = 3/' | ncgen -4 -o newer.nc").status ==
       0);
-  CHECK_THAT(refusal(*this, "score --sums newer.nc"), Says("format version 2"));
+  CHECK_THAT(refusal(*this, "score --sums newer.nc"), Says("format version 3"));
   REQUIRE(shell("ncdump a.nc | sed 's/^ starts = 2/ starts = 99/' | ncgen -4 -o damaged.nc").status == 0);
   CHECK_THAT(refusal(*this, "score --sums damaged.nc"), Says("damaged"));
 }

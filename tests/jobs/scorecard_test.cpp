@@ -53,7 +53,8 @@ TEST_CASE_METHOD(FourSeasons, "the scorecard passes, fails or cannot judge, with
   CHECK((cell["period"] == "JJA" && cell["lead_hours"] == 48 && cell["metric"] == "rmse"));
   CHECK(number(cell["change"]) == Approx(0.03));
   run_json(*this, card_of_files + "--rmse-margin 0.05");
-  run_json(*this, card_of_files + "--headline 'rmse:*:500:24'");
+  run_json(*this, card_of_files + "--headline 'rmse:*:500:24'", 1);
+  run_json(*this, card_of_files + "--margin '*:*:500:48=0.05'");
 
   write_forecasts("candidate.nc", [](const FieldPoint& at) { return 1 + 0.1 * std::sin(7 * at.start); });
   const auto undecided = run_json(*this, card_of_files, 2);

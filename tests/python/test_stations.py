@@ -269,7 +269,7 @@ def test_a_scorer_in_memory_scores_against_stations():
     field = forecast()
     scorer = ensign.Scorer("obs.csv", latitude=LAT, longitude=LON, sampling="bilinear")
     scorer.add({"t2m": field.values}, start="2025-01-01", lead_hours=24)
-    assert scorer.result().scores[0]["rmse"] == approx(row(run(f"{SCORE} --sampling bilinear"))["rmse"])
+    assert scorer.result().scores[0].rmse == approx(row(run(f"{SCORE} --sampling bilinear"))["rmse"])
 
 
 @pytest.mark.parametrize("compressed", [0, 1])

@@ -44,10 +44,11 @@ TEST_CASE("a cell gives the change, and stands by its margin") {
   CHECK_THROWS_WITH(card_of(less_acc, {.margins = {"acc=3%"}}), Says("0.03 for 3%"));
 }
 
-TEST_CASE("equal biases of opposite sign are no harm, whichever way the weather moves both") {
-  const SimulatedCampaign mirrored{.starts = 30, .fields = 5, .noise = 0.001, .bias = 0.1};
-  CHECK(mirrored.rate(CardOutcome::fail, {.margins = {"bias=0"}}, 100) <= 0.05);
-  CHECK(SimulatedCampaign{.fields = 1, .bias = 0.1, .bias_loss = 0.4}.rate(CardOutcome::fail, {}, 20) == 1);
+TEST_CASE("a bias that grows is found though the weather moves it by far more") {
+  SimulatedCampaign campaign{.starts = 40, .fields = 1, .noise = 0.001, .bias = 0.01};
+  CHECK(campaign.rate(CardOutcome::fail, {.margins = {"bias=0"}}, 200) <= 0.05);
+  campaign.bias_loss = 0.25;
+  CHECK(campaign.rate(CardOutcome::fail, {}, 40) == 1);
 }
 
 TEST_CASE("a pooled card decides with fewer starts, and still fails one bad season") {

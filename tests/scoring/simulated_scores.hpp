@@ -17,8 +17,7 @@ struct SimulatedCampaign {
   double rmse_loss = 0;    // relative
   double acc_loss = 0;
   bool with_acc = false;
-  double bias =
-      0;  // the control's, and by its negative the candidate's, as a share of the RMSE; noisy unless 0
+  double bias = 0;  // as a share of the RMSE; unless it is 0, the weather moves it too
   double bias_loss = 0;
   int replicates = 1;               // on each side
   double seed_noise = 0;            // the standard deviation of a training's RMSE, as a share of it
@@ -65,7 +64,7 @@ struct SimulatedCampaign {
           StartSums& sums = series.starts.emplace_back(StartSums{
               start_of(day), moments(rmse, 0.6 - 0.03 * weather[day] - own - (is_candidate ? acc_loss : 0))});
           if (bias != 0)
-            sums.forecast.error = rmse * ((is_candidate ? -bias - bias_loss : bias) + 0.2 * drift[day] + own);
+            sums.forecast.error = rmse * (bias + (is_candidate ? bias_loss : 0) + 0.2 * drift[day] + own);
         }
       };
       for (std::size_t run = 0; run < skills.size(); run += 2) {
@@ -73,7 +72,7 @@ struct SimulatedCampaign {
         add_run(control, difference, -0.5, run, false);
         add_run(candidate, difference, 0.5, run + 1, true);
         if (rerun == nullptr) continue;
-        // As far from the control as the candidate is, and as far from the candidate.
+        // Its paired noise is as large as the candidate's.
         const std::vector<double> third = red_noise(random, correlation);
         add_run(*rerun, third, std::sqrt(0.75), run, false);
       }

@@ -43,7 +43,9 @@ class BufrMessage {
 
   /// Those that a report is made from, in their order. Unless the message is compressed, its reports follow
   /// each other, and each begins with `subsetNumber`.
-  [[nodiscard]] std::vector<BufrElement> elements() const {
+  [[nodiscard]] std::vector<BufrElement> elements(bool with_periods) const {
+    // Only a period's units are needed, and those of a sounding's many levels take long to list.
+    if (!with_periods) codes_set_long(handle_.get(), "skipExtraKeyAttributes", 1);
     if (const int status = codes_set_long(handle_.get(), "unpack", 1); status != 0)
       fail(fmt::format("cannot be decoded ({}; it may need its centre's local tables)",
                        codes_get_error_message(status)));
@@ -120,7 +122,7 @@ class BufrReport {
                 value);
     } else if (name.starts_with("airTemperature")) {
       // The same element serves the thermometers in the grass.
-      if (is_sounding_ || !(sensor_ < 1 || sensor_ > 5)) keep(is_sounding_ ? "t" : "t2m", value);
+      if (is_sounding_ || !(sensor_ < 1)) keep(is_sounding_ ? "t" : "t2m", value);
     } else if (name.starts_with("dewpoint")) {
       if (!is_sounding_) keep("d2m", value);
     } else if (name.starts_with("wind")) {
@@ -142,8 +144,7 @@ class BufrReport {
     };
     const DateTime made{whole("year"), whole("month"), whole("day"), whole("hour"),
                         std::max(whole("minute"), 0)};
-    if (!exists(made, Calendar::proleptic_gregorian) ||
-        !(std::abs(part("latitude")) <= 90 && std::abs(part("longitude")) <= 360))
+    if (!exists(made, Calendar::proleptic_gregorian) || !(is_on_globe(part("latitude"), part("longitude"))))
       return false;
     const double number = 1000 * part("blockNumber") + part("stationNumber");
     const std::uint32_t station = store.station({std::isnan(number) ? "" : fmt::format("{:.0f}", number),
@@ -216,7 +217,7 @@ std::vector<BufrReport> reports_in(const BufrMessage& message, bool is_sounding)
   const bool is_compressed = message.integer("compressedData") == 1;
   std::vector<BufrReport> reports(is_compressed ? std::max(message.integer("numberOfSubsets"), 0L) : 0,
                                   BufrReport(is_sounding));
-  for (const BufrElement& element : message.elements()) {
+  for (const BufrElement& element : message.elements(!is_sounding)) {
     if (!is_compressed && (element.values.empty() || reports.empty())) reports.emplace_back(is_sounding);
     if (element.values.empty()) continue;
     if (!is_compressed) reports.back().take(element.name, element.values.front());

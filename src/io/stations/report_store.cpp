@@ -124,7 +124,7 @@ std::uint32_t ReportStore::station(const StationPlace& place, const std::string&
       fmt::format("{} {:.3f} {:.3f} {:.0f}", id, place.latitude, place.longitude, place.elevation),
       places_.size());
   if (!is_new) return entry->second;
-  if (std::abs(place.latitude) > 90 || std::abs(place.longitude) > 360) {
+  if (!is_on_globe(place.latitude, place.longitude) && !std::isnan(place.latitude + place.longitude)) {
     reject(file,
            fmt::format("station {} lies at latitude {:g}, longitude {:g}", place.id, place.latitude,
                        place.longitude),
@@ -134,7 +134,8 @@ std::uint32_t ReportStore::station(const StationPlace& place, const std::string&
     reject(file, "the reports come from over a million places",
            "Leave out ships and aircraft, and give each sounding the position of its station");
   }
-  places_.push_back({id, place.latitude, place.longitude, known_elevation(place.elevation)});
+  places_.push_back(
+      {id, std::clamp(place.latitude, -90.0, 90.0), place.longitude, known_elevation(place.elevation)});
   for (std::vector<bool>& reports : reports_) reports.push_back(false);
   return entry->second;
 }

@@ -33,6 +33,11 @@ struct ReportLabel {
 /// An identifier as it is compared. A spreadsheet turns 01001 into 1001, and the two are one station.
 std::string plain_station_id(std::string_view id);
 
+/// Unpacking puts the South Pole a little beyond 90 degrees.
+inline bool is_on_globe(double latitude, double longitude) {
+  return std::abs(latitude) < 90.001 && std::abs(longitude) < 360.001;
+}
+
 /// NaN for the -999 or 9999 that archives write where they lack an elevation.
 inline double known_elevation(double metres) {
   return metres > -450 && metres < 8900 ? metres : NAN;
