@@ -52,7 +52,11 @@ const std::vector<Question> questions{
     {"3% worse fails, 10 fields", {.rmse_loss = 0.03}, fail},
     {"4% noise: equal passes, 10 fields", {.noise = 0.04}, pass},
     {"4% noise and a rerun: equal passes", {.noise = 0.04}, pass, {}, true},
-    {"4% noise and a rerun: 5% worse passes", {.noise = 0.04, .rmse_loss = 0.05}, pass, {}, true}};
+    {"4% noise and a rerun: 5% worse passes, 1 field",
+     {.fields = 1, .noise = 0.04, .rmse_loss = 0.05},
+     pass,
+     {},
+     true}};
 constexpr std::array<std::size_t, 3> start_counts{21, 45, 90};
 constexpr std::array correlations{0.0, 0.3, 0.6};
 

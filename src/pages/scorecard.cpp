@@ -13,10 +13,9 @@
 namespace ensign {
 namespace {
 
-constexpr std::size_t most_losses = 6;
+constexpr std::size_t most_losses = 5;
 constexpr std::size_t most_card_rows = 16;
 constexpr std::size_t most_change_plots = 4;
-constexpr std::size_t most_rows_beside_verdict = 16;
 
 Cell standing_cell(const CardCell& cell) {
   if (cell.standing == Standing::within) return {"within", Tone::good};
@@ -124,10 +123,13 @@ Section summary_section(const Scorecard& card, const CardNames& names, const std
   periods.reserve(card.periods.size());
   for (const std::string& period : card.periods)
     periods.push_back(fmt::format("{} ({})", period, starts_in(card, period)));
+  std::vector<std::string> variables;
+  for (const CardCell& cell : card.cells) add_once(variables, cell.key.variable);
   Section section{title,
                   {Facts{{{"Candidate", with_runs(names.candidate, card.candidate_runs)},
                           {"Control", with_runs(names.control, card.control_runs)},
-                          {"Truth", fmt::format("{}, in {}", names.truth, listed(periods))}}}}};
+                          {"Truth", fmt::format("{}, in {}", names.truth, listed(periods))},
+                          {"Judged", listed(variables, 12)}}}}};
   const std::vector<const CardCell*> losses = largest_losses(card, most_losses);
   if (losses.empty()) return section;
   section.blocks.emplace_back(cell_table(losses, "largest losses"));
@@ -169,7 +171,9 @@ std::vector<Section> describe_scorecard(const Scorecard& card, const CardNames& 
                                fmt::format("{} against {}: {}, {} beyond the margin", names.candidate,
                                            names.control, starts_in(card, period), counted(beyond, "score")));
     // One small card shares the page that is signed. Otherwise each period has a page of its own.
-    const bool is_apart = periods.size() > 1 || grid.rows.size() > most_rows_beside_verdict;
+    // A wide grid is drawn smaller, and so has room for more rows.
+    const std::size_t room = std::max<std::size_t>(16, grid.panels.size() * grid.columns.size() * 2 / 5);
+    const bool is_apart = periods.size() > 1 || grid.rows.size() > room;
     sections.push_back({.title = is_apart ? title + ": " + period : "",
                         .blocks = {std::move(grid)},
                         .depth = Depth::full,

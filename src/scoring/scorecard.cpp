@@ -59,7 +59,7 @@ std::vector<CardCell> judge_cells(const std::vector<Evidence>& evidence) {
   // The headline has a risk of its own, so that no number of other cells can blunt it. The far bounds are
   // cautious, and benchmarks/scoring/sign_off.cpp shows that the two together fail under 5% of equal
   // candidates.
-  constexpr std::array risks{0.015, one_in_twenty};
+  constexpr std::array risks{0.01, one_in_twenty};
   std::array<double, 2> failing_risks{};
   std::array<double, 2> changed_risks{};
   for (std::size_t at = 0; at < 2; ++at) {
@@ -120,19 +120,23 @@ std::vector<const CardCell*> largest_losses(const Scorecard& card, std::size_t m
   for (const CardCell& cell : card.cells) {
     // The scores of a rare event swing widely by chance, and would crowd out the losses that are real.
     const bool is_telling = cell.headline || cell.significance > 0 || is_main_metric(cell.metric);
-    const bool repeats_rmse =
-        cell.metric == Metric::mae && !cell.headline && cell.standing != Standing::beyond;
-    if (cell.standing == Standing::beyond || (cell.share_of_margin >= 0.005 && is_telling && !repeats_rmse))
+
+    if (cell.standing == Standing::beyond || (cell.share_of_margin >= 0.005 && is_telling))
       cells.push_back(&cell);
   }
   std::ranges::stable_sort(cells, std::greater(), [](const CardCell* cell) {
-    return std::pair(cell->standing == Standing::beyond, cell->share_of_margin);
+    return std::tuple(cell->standing == Standing::beyond, cell->metric != Metric::mae || cell->headline,
+                      cell->share_of_margin);
   });
   std::set<std::tuple<std::string, std::string, std::string>> seen;
-  std::erase_if(cells, [&](const CardCell* cell) {
-    return seen.size() == most || !seen.emplace(cell->score, cell->field, place_label(cell->key)).second;
-  });
-  return cells;
+  std::vector<const CardCell*> largest;
+  for (const CardCell* cell : cells) {
+    // MAE and RMSE tell of one loss.
+    const std::string score = cell->metric == Metric::mae ? metric_label(Metric::rmse) : cell->score;
+    if (largest.size() < most && seen.emplace(score, cell->field, place_label(cell->key)).second)
+      largest.push_back(cell);
+  }
+  return largest;
 }
 
 }  // namespace ensign

@@ -96,9 +96,9 @@ std::string TimeMatcher::note(Duration length) const {
   if (!own_.are_known() && !theirs_.are_known()) {
     if (own_.statistic() == Statistic::unstated && theirs_.statistic() == Statistic::unstated) return {};
     return fmt::format(
-        "Neither side states the period of {}, so it is scored as it stands: check that truth and forecast "
-        "sum over the same period.",
-        name);
+        "{} is a {} over time, and with no period stated is scored as it stands: check that truth and "
+        "forecast have the same.",
+        name, own_.statistic() == Statistic::sum ? "sum" : "mean or extreme");
   }
   const auto in_words = [](const Periods& side) {
     return side.are_known() ? "known " + side.source_of_knowledge()

@@ -41,7 +41,7 @@ def test_a_loss_in_one_region_fails_and_is_named_first():
     forecasts("candidate", TRUTH + (CONTROL - TRUTH) * np.where(LAT > 60, 1.08, 1)[:, None])
     report = run(f"{CARD} --regions global,arctic,sh", 1)
     assert beyond(report) == {("rmse", "arctic"), ("mae", "arctic")}
-    assert "(arctic, DJF) changes by +8.00%" in report["reason"]
+    assert "At worst, RMSE of t2m at 24 h (arctic, DJF) changes by +8.00%" in report["reason"]
     assert run(f"{CARD} --regions global,arctic --margin *::::arctic=0.1")["finding"] == "consistent"
 
 

@@ -150,7 +150,7 @@ std::string signature_block(const Report::Content& content, const Table& inputs)
                    format_checksum(checksum(all))}};
   }
   return fmt::format(
-      R"(<section class="signatures"><h2>Signatures</h2><p>{}: <strong>{}</strong>, by ensign {} at {}.</p>{}{}</section>)",
+      R"(<section class="signatures"><h2>Signatures</h2><p>{}: <strong>{}</strong>, by ensign {} at {}.</p><div class="beside">{}<div>{}</div></div></section>)",
       xml_escaped(content.title), verdict_heading(content.verdict), version(), present_time(),
       BlockWriter()(shown), signature_lines);
 }
