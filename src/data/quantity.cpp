@@ -1,6 +1,7 @@
 #include "data/quantity.hpp"
 
 #include <fmt/core.h>
+#include <algorithm>
 #include <regex>
 #include "core/text.hpp"
 
@@ -15,13 +16,14 @@ struct KnownQuantity {
 };
 
 constexpr KnownQuantity known_quantities[] = {
-    {"geopotential", "m2 s-2", "|z|gh|zg|z3|hgt|geopot|height|geopotential_height|", true},
+    {"geopotential", "m2 s-2", "|z|gh|zg|z3|hgt|hght|geopot|height|geopotential_height|", true},
     {"temperature", "K", "|t|ta|temp|tmp|air|air_temperature|", true},
     {"u_component_of_wind", "m s-1",
      "|u|ua|uwnd|ugrd|uzonal|ureconstructzonal|eastward_wind|x_wind|grid_eastward_wind|", true},
     {"v_component_of_wind", "m s-1",
      "|v|va|vwnd|vgrd|umeridional|ureconstructmeridional|northward_wind|y_wind|grid_northward_wind|", true},
-    {"wind_speed", "m s-1", "|ws|wspd|", true},
+    {"wind_speed", "m s-1", "|ws|wspd|ff|", true},
+    {"wind_direction", "degree", "|wd|wdir|dd|wd10|wdir10|wind_from_direction|", true},
     {"specific_humidity", "kg kg-1", "|q|hus|shum|spfh|", true},
     {"relative_humidity", "%", "|r|rh|hur|rhum|relhum|", true},
     {"vertical_velocity", "Pa s-1", "|w|wap|omega|vvel|lagrangian_tendency_of_air_pressure|", true},
@@ -47,7 +49,7 @@ constexpr KnownQuantity known_quantities[] = {
     {"total_precipitation", "m", "|tp|tot_prec|precipitation_amount|"},
     // These may be rates, and have no usual units.
     {"total_precipitation", "",
-     "|apcp|accpcp|precip|precipitation|rain|rainfall|pr|prect|prate|tprate|precipitation_flux|"
+     "|apcp|accpcp|prcp|rr|precip|precipitation|rain|rainfall|pr|prect|prate|tprate|precipitation_flux|"
      "lwe_precipitation_rate|lwe_thickness_of_precipitation_amount|precipitation_amount_acc|"},
     {"total_column_water_vapour", "kg m-2", "|tcwv|prw|tmq|tqv|pwat|atmosphere_mass_content_of_water_vapor|"},
     {"total_cloud_cover", "1", "|tcc|clt|cldtot|clct|cloud_area_fraction|"},
@@ -99,6 +101,12 @@ std::string at_height(const std::string& quantity, double metres) {
   return fmt::format("{:g}m_{}", metres == 1.5 ? 2 : metres, quantity);
 }
 
+std::string at_station(const std::string& quantity, std::optional<double> metres) {
+  if (metres > 0) return at_height(quantity, metres.value_or(0));
+  if (quantity.find("wind") != std::string::npos) return at_height(quantity, 10);
+  return quantity == "temperature" || quantity.ends_with("humidity") ? at_height(quantity, 2) : quantity;
+}
+
 bool is_near_ground(std::string_view quantity) {
   return quantity.find_first_of("0123456789") == 0 || quantity == "geopotential_at_surface";
 }
@@ -107,7 +115,8 @@ std::optional<Quantity> identify_quantity(std::string_view name, std::string_vie
   // The reader's own suffix, for a name that a GRIB file also uses on pressure levels.
   name = name.substr(0, name.find("_heightAboveGround"));
   // CAM's U100 is at 100 hPa and ERA5's u100 at 100 m.
-  const std::string spelling = name == "U100" || name == "V100" ? lowercase(name) + "hpa" : lowercase(name);
+  std::string spelling = name == "U100" || name == "V100" ? lowercase(name) + "hpa" : lowercase(name);
+  std::ranges::replace(spelling, ' ', '_');
   const KnownQuantity* known = look_up(spelling);
   if (known == nullptr) {
     if (std::optional<Quantity> quantity = with_level_in_name(spelling)) return quantity;

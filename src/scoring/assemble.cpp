@@ -154,8 +154,10 @@ void add_series(std::vector<DoneTask> done, const ScoredVariable& field, SetReco
   const std::vector<Region>& regions = field.grid->regions();
   std::ranges::stable_sort(done, {}, [](const DoneTask& own) { return own.task->step.start; });
   std::map<std::pair<Duration, std::size_t>, std::vector<StartSums>> by_lead_and_region;
+  std::map<Duration, Duration> periods;  // by lead time
   for (const DoneTask& own : done) {
     const TaskResult& result = *own.result;
+    periods.try_emplace(own.task->step.lead, own.task->period);
     if (own.scored_nothing() && result.findings.holes) ++record.absent_fields;
     if (own.scored_nothing() && !result.findings.holes) record.lacks_truth(own.task->step);
     for (std::size_t region = 0; region < regions.size(); ++region) {
@@ -173,6 +175,7 @@ void add_series(std::vector<DoneTask> done, const ScoredVariable& field, SetReco
   for (auto& [key, starts] : by_lead_and_region) {
     Series& series = all.emplace_back(field.series);
     series.key.lead = key.first;
+    series.period = periods[key.first];
     series.key.region = regions[key.second].name;
     series.region_box = box_in_words(regions[key.second]);
     series.starts = std::move(starts);

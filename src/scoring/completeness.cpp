@@ -14,7 +14,8 @@ namespace ensign {
 namespace {
 
 // The starts that a candidate lacks may be those that went wrong.
-void check_candidate(const SeriesPair& pair, bool holes_allowed, CardObstacles& obstacles) {
+void check_candidate(const SeriesPair& pair, const std::vector<Period>& periods, bool holes_allowed,
+                     CardObstacles& obstacles) {
   if (const auto start = first_other_mask(pair, holes_allowed)) {
     obstacles.faults.push_back(
         fmt::format("the candidate's missing values are not the control's in {}, from {}{}",
@@ -27,11 +28,22 @@ void check_candidate(const SeriesPair& pair, bool holes_allowed, CardObstacles& 
   const std::size_t lacking = all - pair.control.starts.size();
   if (pair.whole_candidate == nullptr || lacking == 0) return;
   obstacles.lacks_starts = true;
-  if (holes_allowed || 4 * lacking <= all || !obstacles.gaps.empty()) return;
-  obstacles.gaps.push_back(
-      fmt::format("the candidate lacks {} of the control's {} starts of {}, which is over a quarter "
-                  "(--allow-missing judges the rest)",
-                  lacking, all, series_label(pair.control)));
+  const auto check = [&](std::size_t lacks, std::size_t of, const std::string& where) {
+    if (holes_allowed || 4 * lacks <= of || !obstacles.gaps.empty()) return;
+    obstacles.gaps.push_back(
+        fmt::format("the candidate lacks {} of the control's {} starts of {}{}, which is over a quarter "
+                    "(--allow-missing judges the rest)",
+                    lacks, of, series_label(pair.control), where));
+  };
+  check(lacking, all, "");
+  for (const Period& period : periods) {
+    const auto count = [&](const Series& series) -> std::size_t {
+      return std::ranges::count_if(series.starts,
+                                   [&](const StartSums& sums) { return period.holds(sums.start); });
+    };
+    if (const std::size_t own = count(*pair.whole_control); own >= fewest_starts)
+      check(own - count(pair.control), own, " in " + period.name);
+  }
 }
 
 void check_replicates(std::span<const SeriesPair> runs, const Scorecard& card, CardObstacles& obstacles) {
@@ -160,6 +172,14 @@ std::optional<std::string> lack_of_starts(const Scores& control, const std::vect
 
 }  // namespace
 
+std::size_t most_stations(const Scores& scores) {
+  std::size_t most = 0;
+  for (const Series& series : scores.series) {
+    for (const StartSums& sums : series.starts) most = std::max<std::size_t>(most, sums.sample.stations);
+  }
+  return most;
+}
+
 std::vector<std::string> truth_gaps(const Scores& control, const Scores& candidate,
                                     const std::vector<SeriesPair>& pairs) {
   std::vector<std::string> gaps;
@@ -168,6 +188,10 @@ std::vector<std::string> truth_gaps(const Scores& control, const Scores& candida
       add_once(gaps,
                fmt::format("a field was not scored ({}; mend that, or leave it out of --variables)", field));
   }
+  if (const std::size_t stations = most_stations(control);
+      stations > 0 && stations < fewest_stations && !candidate.holes_allowed)
+    gaps.push_back(fmt::format("the truth covers only {} (--allow-missing judges so few)",
+                               counted(stations, "station")));
   for (const SeriesPair& pair : candidate.holes_allowed ? std::span<const SeriesPair>() : pairs) {
     const auto starts = static_cast<double>(pair.control.starts.size());
     double share = 0;
@@ -193,7 +217,7 @@ void check_completeness(const Scores& control, const Scores& candidate, const st
                         Scorecard& card, CardObstacles& obstacles) {
   const std::vector<Period> periods = periods_of(card.rule);
   note_empty_periods(periods, card, obstacles);
-  for (const SeriesPair& pair : pairs) check_candidate(pair, candidate.holes_allowed, obstacles);
+  for (const SeriesPair& pair : pairs) check_candidate(pair, periods, candidate.holes_allowed, obstacles);
   for (const std::span<const SeriesPair> runs : by_score(pairs)) check_replicates(runs, card, obstacles);
   std::ranges::move(truth_gaps(control, candidate, pairs), std::back_inserter(obstacles.gaps));
   if (const auto lack = candidate.holes_allowed ? std::nullopt : lack_of_starts(control, periods))

@@ -10,6 +10,11 @@ namespace ensign {
 /// will do.
 inline constexpr double least_truth_share = 0.45;
 
+inline constexpr std::size_t fewest_stations = 5;
+
+/// That any one start has; 0 against analyses alone.
+std::size_t most_stations(const Scores& scores);
+
 /// Fields that both forecast and truth hold and that were not scored, and regions of which the truth covers
 /// little.
 std::vector<std::string> truth_gaps(const Scores& control, const Scores& candidate,

@@ -81,8 +81,8 @@ void prepare_winds(ScoringInputs& inputs) {
     for (ForecastFiles& files : inputs.forecasts) turn_winds(files.dataset);
   }
   if (!has_stations(inputs.truth)) return;
-  add_wind_speeds(inputs.truth);
-  for (ForecastFiles& files : inputs.forecasts) add_wind_speeds(files.dataset);
+  complete_winds(inputs.truth);
+  for (ForecastFiles& files : inputs.forecasts) complete_winds(files.dataset);
 }
 
 void label_scores(const ScoringInputs& inputs, const ScoringSetup& setup, const std::string& climatology_kind,

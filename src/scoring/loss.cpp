@@ -20,6 +20,7 @@ double rounding_error(const Series& series, Convention convention) {
 
 struct SideScore {
   Estimate mean;
+  double judged = 0;  // the runs' mean of what is compared: the score, or its distance from the ideal
   SeedNoise::Side noise;
 
   /// With no start left out for 0, and else the one before `at`.
@@ -38,16 +39,23 @@ std::optional<SideScore> side_score(std::span<const SeriesPair> runs, bool of_co
     if (!own) return {};
     estimates.push_back(std::move(*own));
   }
-  if (estimates.size() == 1) return SideScore{std::move(estimates[0])};
+  // Runs that miss the ideal on either side must not cancel.
+  const Sense sense = sense_of(score.metric);
+  const double ideal = sense == Sense::ratio ? ideal_of(runs[0].control, score.metric) : 0;
+  const auto judged = [&](const Estimate& own) {
+    return sense == Sense::offset || sense == Sense::ratio ? std::abs(own.value - ideal) : own.value;
+  };
+  if (estimates.size() == 1) return SideScore{estimates[0], judged(estimates[0])};
   const auto count = static_cast<double>(estimates.size());
-  SideScore side{{0, std::vector<double>(estimates[0].leave_one_out.size())}, {estimates.size()}};
+  SideScore side{{0, std::vector<double>(estimates[0].leave_one_out.size())}, 0, {estimates.size()}};
   for (const Estimate& own : estimates) {
     side.mean.value += own.value / count;
+    side.judged += judged(own) / count;
     for (std::size_t at = 0; at < own.leave_one_out.size(); ++at)
       side.mean.leave_one_out[at] += own.leave_one_out[at] / count;
   }
   for (const Estimate& own : estimates)
-    side.noise.variance += std::pow(own.value - side.mean.value, 2) / (count - 1);
+    side.noise.variance += std::pow(judged(own) - side.judged, 2) / (count - 1);
   return side;
 }
 
@@ -96,7 +104,6 @@ std::optional<Loss> loss_of(std::span<const SeriesPair> runs, const JudgedScore&
                          ? side->variance / std::pow(sense == Sense::error ? unit : scale[0], 2)
                          : 0;
 
-  const double ideal = sense == Sense::ratio ? ideal_of(series, score.metric) : 0;
   const auto loss_at = [&](std::size_t at) -> double {
     if (!std::isfinite(after[at])) return INFINITY;
     if (both_exact) return 0;
@@ -106,7 +113,7 @@ std::optional<Loss> loss_of(std::span<const SeriesPair> runs, const JudgedScore&
       return (sense == Sense::skill ? 1 : -1) * (before[at] - after[at]);
     // The weather moves both scores to and fro across the ideal. What is uncertain is how far apart they are.
     const double shift = after[at] - before[at] - (after[0] - before[0]);
-    const double further = std::abs(after[0] - ideal) - std::abs(before[0] - ideal) + shift;
+    const double further = after.judged - before.judged + shift;
     return further == 0 ? 0 : further / scale[at];
   };
   loss.estimate.value = loss_at(0);

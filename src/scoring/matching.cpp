@@ -100,8 +100,10 @@ std::vector<NamedField> fields_of(const Dataset& dataset, const Variable& variab
                    .level_units = quantity.level ? "hPa" : "",
                    .quantity = quantity.name,
                    .units = trimmed(variable.units).empty() ? quantity.usual_units : variable.units};
-  if (variable.levels.values.empty() && variable.height && !quantity.level)
-    field.quantity = at_height(quantity.name, *variable.height);
+  if (variable.levels.values.empty() && !quantity.level) {
+    field.quantity = variable.grid->stations ? at_station(quantity.name, variable.height)
+                                             : at_height(quantity.name, variable.height.value_or(NAN));
+  }
   if (variable.levels.values.empty() || (quantity.level && variable.levels.count() == 1)) return {field};
   std::vector<NamedField> fields;
   const bool has_heights = are_heights(variable.levels);
@@ -150,17 +152,28 @@ std::optional<NamedField> find_counterpart(const NamedField& field, const Datase
                    [](const NamedField& a, const NamedField& b) { return a.quantity == b.quantity; });
 }
 
-std::string doubt_about_levels(const NamedField& field, const Dataset& other) {
+std::string doubt_about_counterpart(const NamedField& field, const Dataset& other) {
   const auto in_words = [](const NamedField& own) {
     return !own.level                ? "no level"
            : own.level_units.empty() ? "levels without units"
                                      : fmt::format("levels in '{}'", own.level_units);
   };
+  for (const Variable& variable : other.variables) {
+    if (!variable.grid->stations || !variable.has_time ||
+        identify_quantity(variable.name, variable.standard_name) ||
+        field.dataset->find(variable.name) != nullptr)
+      continue;
+    const bool lie_alike = (variable.levels.units == "hPa") == (field.level_units == "hPa");
+    if (lie_alike && is_known_unit(field.units) &&
+        find_conversion(field.units, variable.units, field.quantity))
+      return fmt::format("the truth's {} may be the same, and --map {}={} would pair them", variable.name,
+                         field.variable->name, variable.name);
+  }
   if (is_near_ground(field.quantity)) return {};
   for (const Variable* variable : variables_like(field, other)) {
     const NamedField theirs = fields_of(other, *variable).back();
     const bool are_comparable =
-        field.level && theirs.level && find_conversion(field.level_units, theirs.level_units);
+        field.level ? theirs.level && find_conversion(field.level_units, theirs.level_units) : !theirs.level;
     if (are_comparable || is_near_ground(theirs.quantity) || variable->has_time != field.variable->has_time)
       continue;
     return fmt::format("the forecast has {} and the truth's {} has {}", in_words(field), variable->name,

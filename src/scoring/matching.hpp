@@ -40,9 +40,9 @@ std::map<std::string, MappedName> parse_map(const std::vector<std::string>& entr
 
 /// The same field in `other`: by its name, and failing that by what it measures.
 std::optional<NamedField> find_counterpart(const NamedField& field, const Dataset& other);
-/// Why a field that has no counterpart may yet be one of `other`'s, whose levels cannot be told from its own.
-/// Empty where `other` surely lacks it.
-std::string doubt_about_levels(const NamedField& field, const Dataset& other);
+/// Why a field that has no counterpart may yet be one of `other`'s: their levels cannot be compared, or
+/// stations measure something like it under an unknown name. Empty where `other` surely lacks it.
+std::string doubt_about_counterpart(const NamedField& field, const Dataset& other);
 /// The same level of one variable of `other`.
 std::optional<NamedField> find_level(const NamedField& field, const Dataset& other, const Variable& variable);
 

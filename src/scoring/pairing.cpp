@@ -39,6 +39,12 @@ std::string pair_difference(const SeriesPair& pair) {
   if (control.has_climatology != candidate.has_climatology) {
     return fmt::format("only one was scored with a climatology of {}", field);
   }
+  if (periods_differ(control, candidate)) {
+    return fmt::format(
+        "the control's {} is over {:g} h and the candidate's over {:g} h (name the observations' period, as "
+        "in tp_12hr)",
+        field, in_hours(control.period), in_hours(candidate.period));
+  }
   if (!control.thresholds.empty() && !candidate.thresholds.empty() &&
       control.thresholds != candidate.thresholds)
     return fmt::format("{} was scored with two lists of thresholds", field);

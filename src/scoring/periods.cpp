@@ -14,13 +14,19 @@ namespace {
 
 /// Whether the field grows from each step to the next of its run, and falls nowhere. Rain over separate
 /// periods falls somewhere at once. Packing and low precision may take a little off a running sum.
+/// It reads on, up to `end`, until a run has shown one or the other.
 bool only_grows(const FieldSource& source, const TimeSteps& times, std::size_t first, std::size_t end) {
   const Variable& variable = *source.named.variable;
   std::vector<double> before;
   bool has_grown = false;
-  for (std::size_t time = first;
-       time < std::min(end, times.size()) && times[time].start == times[first].start; ++time) {
-    if (!source.holds(time)) continue;
+  constexpr std::size_t enough_steps = 24;
+  for (std::size_t time = first; time < std::min(end, times.size()); ++time) {
+    const bool begins_run = time == first || times[time].start != times[time - 1].start;
+    if (has_grown && (begins_run || time - first >= enough_steps)) break;
+    if (begins_run) before.clear();
+    const bool is_alone =
+        begins_run && (time + 1 == times.size() || times[time + 1].start != times[time].start);
+    if (is_alone || !source.holds(time)) continue;
     std::vector<double> now(variable.grid->cells);
     variable.read({time, source.named.level_index, source.members.front()}, now);
     double largest = 0;
@@ -93,7 +99,7 @@ void Periods::find_rule(const FieldSource& source) {
   const bool is_monthly = statistic_ == Statistic::monthly_mean;
   if (is_monthly) statistic_ = Statistic::mean;
   const bool is_reanalysis = source.named.dataset->is_era5 && !variable.times.back().start;
-  constexpr std::size_t most_steps_read = 24;
+  constexpr std::size_t most_steps_read = 1000;
 
   if (variable.bounds) {
     use("by its time bounds or step ranges",

@@ -221,6 +221,7 @@ class Planner {
     const Variable& truth = *field.truth.named.variable;
     std::vector<std::string>& notes = plan_.records[task.set].notes;
     ForecastStep step = task.step;
+    task.period = match.length;
     if (!step.dated) add_once(notes, "The forecast has no dates, and is matched by lead time.");
     if (const std::string note = matcher.note(match.length); !note.empty()) add_once(notes, note);
     if (setup_.persistence && step.lead > Duration{})

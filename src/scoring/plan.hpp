@@ -64,6 +64,7 @@ struct ScoreTask {
   TimePick truth_time;
   TimePick climatology_time;
   std::optional<TimePick> persistence_time;
+  Duration period{};
   const RainClimate* rain_climate = nullptr;  // made from the truth
   /// The same task of other forecasts at stations. An observation that one of them lacks is left out.
   std::vector<const ScoreTask*> peers;

@@ -24,7 +24,7 @@ class CampaignCheck {
     truths_.push_back(&inputs_.truth);
     if (inputs_.other_truth) truths_.push_back(&*inputs_.other_truth);
     for (Dataset* truth : truths_) {
-      if (has_stations(*truth)) add_wind_speeds(*truth);
+      if (has_stations(*truth)) complete_winds(*truth);
       for (const Variable& variable : truth->variables) {
         if (!variable.has_time || variable.grid->kind == GridKind::none) continue;
         add_once(names_, variable.name);

@@ -12,10 +12,15 @@
 namespace ensign {
 namespace {
 
-// Gauges report 0.2 and 1.0 exactly, and a file may hold those as floats or in metres. So amounts are
-// compared as floats.
-float as_amount(double value) {
-  return static_cast<float>(value);
+// Gauges report 0.2 and 1.0 exactly, and a file may hold those as floats in other units. So an amount within
+// a float's rounding of a bound lies on it.
+constexpr double float_rounding = 2e-7;
+
+bool reaches(double amount, double bound) {
+  return amount >= bound - float_rounding * std::abs(bound);
+}
+bool exceeds(double amount, double bound) {
+  return amount > bound + float_rounding * std::abs(bound);
 }
 
 /// Categories are 0 for dry, 1 for light and 2 for heavy.
@@ -78,7 +83,8 @@ RainClimate rain_climate(std::size_t periods, std::size_t cells, double dry,
   std::vector<float> amounts(periods * cells);
   for (std::size_t period = 0; period < periods; ++period) {
     const LevelView field = read(period);
-    for (std::size_t cell = 0; cell < cells; ++cell) amounts[period * cells + cell] = as_amount(field[cell]);
+    for (std::size_t cell = 0; cell < cells; ++cell)
+      amounts[period * cells + cell] = static_cast<float>(field[cell]);
   }
   RainClimate climate{std::vector<double>(cells, NAN), std::vector<double>(cells, NAN)};
   std::vector<float> wet;
@@ -88,7 +94,7 @@ RainClimate rain_climate(std::size_t periods, std::size_t cells, double dry,
     for (std::size_t period = 0; period < periods; ++period) {
       const float amount = amounts[period * cells + cell];
       known += std::isnan(amount) ? 0 : 1;
-      if (amount > as_amount(dry)) wet.push_back(amount);
+      if (exceeds(amount, dry)) wet.push_back(amount);
     }
     if (known < fewest_climate_periods || wet.empty()) continue;
     std::ranges::sort(wet);
@@ -106,23 +112,23 @@ std::vector<RainMoments> rain_moments(const RegionalMeans& means, const Compared
   const auto add_cell = [&](std::size_t cell, double weight, double* sums) {
     if (std::isnan(fields.forecast[cell] + fields.truth[cell] + fields.climatology[cell])) return;
     sums[valid] += weight;
-    const float observed = as_amount(fields.truth[cell]);
+    const double observed = fields.truth[cell];
     const double dry_share = categories.dry_share[cell];
-    const float heavy = as_amount(categories.heavy_above[cell]);
+    const double heavy = categories.heavy_above[cell];
     const bool has_seeps = dry_share >= 0.1 && dry_share <= 0.85 && !std::isnan(heavy);
-    const auto category = [&](float amount) {
-      return amount <= as_amount(categories.dry) ? 0 : amount <= heavy ? 1 : 2;
+    const auto category = [&](double amount) {
+      return !exceeds(amount, categories.dry) ? 0 : !exceeds(amount, heavy) ? 1 : 2;
     };
     if (has_seeps) sums[seeps_share] += weight;
     const double share = weight / double(members.size());
     for (const LevelView& member : members) {
-      const float forecast = as_amount(member[cell]);
+      const double forecast = member[cell];
       if (has_seeps) sums[seeps] += share * seeps_penalty(category(forecast), category(observed), dry_share);
       double* event = sums + first_event;
       for (const double threshold : categories.thresholds) {
-        if (forecast >= as_amount(threshold)) event[0] += share;
-        if (observed >= as_amount(threshold)) event[1] += share;
-        if (std::min(forecast, observed) >= as_amount(threshold)) event[2] += share;
+        if (reaches(forecast, threshold)) event[0] += share;
+        if (reaches(observed, threshold)) event[1] += share;
+        if (reaches(std::min(forecast, observed), threshold)) event[2] += share;
         event += 3;
       }
     }

@@ -51,7 +51,7 @@ RunningScores::RunningScores(ScoringSetup setup, const GridCoordinates& grid, co
     turn_winds(inputs_.truth);
     if (inputs_.climatology) turn_winds(*inputs_.climatology);
   }
-  if (has_stations(inputs_.truth)) add_wind_speeds(inputs_.truth);
+  if (has_stations(inputs_.truth)) complete_winds(inputs_.truth);
 }
 
 void RunningScores::add(const std::vector<ScorerField>& fields, const ForecastLabel& label) {
@@ -115,7 +115,7 @@ void RunningScores::check_masks(const ScorePlan& plan, const TaskResults& result
 void RunningScores::score(const Forecast& forecast, const HeldFields& fields, Totals& totals) {
   const TimeStep step{advance(forecast.start, forecast.lead), forecast.start, forecast.lead};
   inputs_.forecasts = {{fields.as_dataset(forecast.name(), grid_, step)}};
-  if (has_stations(inputs_.truth)) add_wind_speeds(inputs_.forecasts[0].dataset);
+  if (has_stations(inputs_.truth)) complete_winds(inputs_.forecasts[0].dataset);
   const ScorePlan plan = plan_scores(inputs_, setup_, cache_);
   const TaskResults results = run_tasks(plan, parse_device(setup_.device), Comm(), false);
   SetRecord record = plan.records.front();

@@ -1,5 +1,6 @@
 #include "scoring/scorecard.hpp"
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <cmath>
 
@@ -106,6 +107,12 @@ Scorecard judge_scorecard(const Scores& control, const Scores& candidate, const 
   card.cells = judge_cells(evidence);
   check_completeness(control, candidate, pairs, card, obstacles);
   conclude(card, obstacles);
+  if (const std::size_t stations = most_stations(control))
+    card.reason += ". Up to " + counted(stations, "station") + " took part";
+  if (card.control_runs + card.candidate_runs > 2)
+    card.reason += fmt::format(
+        ". The control's {} and the candidate's {} are taken as replicates, and not as an ensemble",
+        counted(card.control_runs, "run"), card.candidate_runs);
   if (!card.widening.empty()) card.reason += ". " + card.widening;
   if (const std::size_t unverified = std::max(control.missing_valid_times, candidate.missing_valid_times)) {
     const std::string gap = "The truth is missing at " + counted(unverified, "valid time");

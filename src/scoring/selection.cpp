@@ -92,7 +92,7 @@ class FieldSelector {
                fmt::format("{}: --map pairs it with the truth's {}, which has none of its levels or times",
                            name, entry->second.name));
     } else if (const std::string doubt =
-                   entry == mapped_.end() ? doubt_about_levels(field, inputs_.truth) : "";
+                   entry == mapped_.end() ? doubt_about_counterpart(field, inputs_.truth) : "";
                !doubt.empty()) {
       add_once(record.unpaired, fmt::format("{}: {}", name, doubt));
     }

@@ -50,6 +50,11 @@ const Series* Scores::find(const SeriesKey& key) const {
   return found == series.end() ? nullptr : &*found;
 }
 
+bool periods_differ(const Series& a, const Series& b) {
+  const Duration shorter = std::min(a.period, b.period);
+  return shorter > Duration(0) && 8 * std::chrono::abs(a.period - b.period) > shorter;
+}
+
 void check_mergeable(const Series& series, const Series& more, const std::string& name) {
   const char* differs = series.grid != more.grid                         ? "grid"
                         : series.region_box != more.region_box           ? "box for a region"
@@ -57,6 +62,7 @@ void check_mergeable(const Series& series, const Series& more, const std::string
                         : series.has_climatology != more.has_climatology ? "climatology"
                         : histogram_size(series) != histogram_size(more) ? "ensemble size"
                         : series.thresholds != more.thresholds           ? "list of thresholds"
+                        : periods_differ(series, more)                   ? "period"
                                                                          : nullptr;
   if (differs == nullptr) return;
   reject(name,

@@ -103,6 +103,7 @@ struct Series {
   std::vector<StartSums> starts;  // in order of time
   std::string region_box;         // SOUTH:NORTH:WEST:EAST; empty for the globe or a mask
   std::vector<double> thresholds;
+  Duration period{};  // of a sum or mean; zero for an instant, and where it is unknown
 };
 
 /// The root-mean-square error of one field at one lead time, by place.
@@ -135,6 +136,9 @@ struct Scores {
 
   [[nodiscard]] const Series* find(const SeriesKey& key) const;
 };
+
+/// Whether both periods are known, and differ by more than months do.
+bool periods_differ(const Series& a, const Series& b);
 
 /// Rejects `more`, from `name`, unless it was scored as `series` was.
 void check_mergeable(const Series& series, const Series& more, const std::string& name);

@@ -67,7 +67,10 @@ std::optional<TimePick> TimeMatcher::truth_until(const ForecastStep& end, Durati
 
 std::optional<TimeMatcher::Match> TimeMatcher::match(const ForecastStep& step) const {
   if (!by_periods_) {
-    const Interval period = own_.are_known() ? own_.of(step.index) : Interval{};
+    Interval period = own_.are_known() ? own_.of(step.index) : Interval{};
+    // A truth that states no period has one length, however the forecast's steps vary.
+    if (own_.are_known() && own_.statistic() == Statistic::sum && own_.usual_length() < std::chrono::days(28))
+      period.begin = ensign::advance(period.end, -own_.usual_length(), forecast_.named.variable->calendar);
     const std::optional<TimePick> forecast =
         own_.are_known() ? forecast_over(period, step.start) : TimePick{step.index};
     const std::optional<TimePick> truth = truth_until(step, {});

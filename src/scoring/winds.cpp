@@ -88,6 +88,39 @@ void read_from_both(const Variable& u, const Variable& v, Variable& result, Comb
   };
 }
 
+void add_wind_components(Dataset& dataset) {
+  std::vector<Variable> components;
+  for (const Variable& direction : dataset.variables) {
+    const std::string quantity = fields_of(dataset, direction).front().quantity;
+    if (!quantity.ends_with("wind_direction")) continue;
+    const std::string height = quantity.substr(0, quantity.find("wind_direction"));
+    const auto speed = std::ranges::find_if(dataset.variables, [&](const Variable& own) {
+      return fields_of(dataset, own).front().quantity == height + "wind_speed" &&
+             own.grid == direction.grid && own.members == direction.members &&
+             own.levels.values == direction.levels.values && std::ranges::equal(own.times, direction.times);
+    });
+    if (speed == dataset.variables.end()) continue;
+    const Conversion to_degrees = find_conversion(direction.units, "degree").value_or(Conversion());
+    for (const auto& [axis, turn] : {std::pair("u", 0.0), {"v", 90.0}}) {
+      Variable component = *speed;
+      component.name = height + axis + "_component_of_wind";
+      component.standard_name.clear();
+      component.wind_axes = WindAxes::earth;
+      if (find_counterpart(fields_of(dataset, component).front(), dataset)) continue;
+      // The direction is whence it blows. Archives write 990 or 999 where it varies.
+      read_from_both(*speed, direction, component,
+                     [to_degrees, turn = turn](double size, double from, std::size_t /*cell*/) {
+                       return size == 0 ? 0
+                              : size > 0 && std::abs(to_degrees(from)) <= 360.01
+                                  ? -size * sine_of(to_degrees(from) + turn)
+                                  : NAN;
+                     });
+      components.push_back(std::move(component));
+    }
+  }
+  std::ranges::move(components, std::back_inserter(dataset.variables));
+}
+
 }  // namespace
 
 bool is_wind_component(const NamedField& field) {
@@ -148,7 +181,8 @@ void turn_winds(Dataset& dataset) {
   }
 }
 
-void add_wind_speeds(Dataset& dataset) {
+void complete_winds(Dataset& dataset) {
+  add_wind_components(dataset);
   for (const WindPair& pair : wind_pairs(dataset)) {
     const Variable& u = dataset.variables[pair.u];
     const NamedField first = fields_of(dataset, u).front();

@@ -18,7 +18,8 @@ bool share_wind_axes(const Dataset& a, const Dataset& b);
 /// positions give the angle. Staggered components are left as they are.
 void turn_winds(Dataset& dataset);
 
-/// Adds the speed of each pair of components, where the dataset lacks it.
-void add_wind_speeds(Dataset& dataset);
+/// Adds the speed of each pair of components, and the components of each speed and direction, where it lacks
+/// them.
+void complete_winds(Dataset& dataset);
 
 }  // namespace ensign

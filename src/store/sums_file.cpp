@@ -91,6 +91,8 @@ void write_series(const NetcdfGroup& group, const std::vector<Series>& all) {
   write_column<std::string>(group, "level_units", "series", all, std::mem_fn(&Series::level_units));
   write_column<std::string>(group, "grid", "series", all, std::mem_fn(&Series::grid));
   write_column<std::int8_t>(group, "has_climatology", "series", all, std::mem_fn(&Series::has_climatology));
+  write_column<std::int64_t>(group, "period_seconds", "series", all,
+                             [](const Series& s) { return s.period.count(); });
   write_column<std::int8_t>(group, "observed", "series", all, [](const Series& s) { return s.key.observed; });
   write_column<double>(group, "replicate", "series", all,
                        [](const Series& s) { return s.key.replicate ? double(*s.key.replicate) : NAN; });
@@ -234,6 +236,7 @@ class SumsReader {
 
     const auto observed = column<int>("observed", "series");
     const auto replicates = column<double>("replicate", "series");
+    const auto periods = column<std::int64_t>("period_seconds", "series");
     const auto counts = column<std::int64_t>("thresholds", "series");
     const auto thresholds = list<double>("threshold_value", "threshold");
     const auto shares = finite_column("truth_share", "record", true);
@@ -254,6 +257,7 @@ class SumsReader {
     for (std::size_t at = 0; at < scores.series.size(); ++at) {
       Series& series = scores.series[at];
       series.key.observed = observed[at] != 0;
+      series.period = Duration(periods[at]);
       if (std::abs(replicates[at]) < 2e9) series.key.replicate = static_cast<int>(replicates[at]);
       series.thresholds = take(other_thresholds, counts[at]);
       for (StartSums& sums : series.starts) {

@@ -112,7 +112,18 @@ def test_means_are_matched_by_their_bounds_wherever_they_are_stamped():
     assert [own["rmse"] for own in run(SCORE)["scores"]] == approx([0, 0], abs=1e-9)
 
 
-def rotated_pole_winds(attributes):
+def test_a_monthly_mean_of_the_climate_data_store_is_that_of_the_month_it_is_stamped_in():
+    values = 280 + showers(3)
+    ends = 24 * np.array([31, 59])
+    mean = {"units": "K", "cell_methods": "time: mean"}
+    with_bounds("forecast.nc", ends, 24 * np.array([31, 28]), t2m=(values[:2], mean))
+    write(
+        "truth.nc", grid(time=START + hours(0, *ends)), t2m=(values, {"units": "K", "GRIB_stepType": "avgua"})
+    )
+    assert [own["rmse"] for own in run(SCORE)["scores"]] == [0, 0]
+
+
+def rotated_pole_winds():
     """The pole lies at 40N 170W. The wind is 10 m/s from the west and 3 m/s from the south."""
     y, x = np.radians(np.meshgrid(np.arange(-15, 16.0), np.arange(-25, 26.0), indexing="ij"))
     tilt = np.radians(50)
@@ -127,17 +138,18 @@ def rotated_pole_winds(attributes):
         for axis, values in [("x", 10 * cosine + 3 * sine), ("y", 3 * cosine - 10 * sine)]
     }
     places = {"lat": (dims[2:], np.degrees(lat)), "lon": (dims[2:], 10 + np.degrees(lon))}
-    return xr.Dataset(
-        fields, {"time": [START], "height": ("height", [10], {"units": "m"}), **places}, attributes
-    )
+    return xr.Dataset(fields, {"time": [START], "height": ("height", [10], {"units": "m"}), **places})
 
 
 def test_winds_that_follow_the_grid_are_rotated_or_refused():
     axes = {"time": [START], "lat": np.arange(20, 80.0, 2), "lon": np.arange(-60, 80.0, 2)}
     ones = np.ones((1, 30, 70))
     write("truth.nc", axes, u10=(10 * ones, "m/s"), v10=(3 * ones, "m/s"))
-    winds = rotated_pole_winds({})
-    for forecast in winds, winds.isel(y=slice(None, None, -1)):
+    winds = rotated_pole_winds()
+    from_cfgrib = winds.copy()
+    for name, axis in [("x_wind_10m", "eastward"), ("y_wind_10m", "northward")]:
+        from_cfgrib[name].attrs.update(standard_name=f"{axis}_wind", GRIB_uvRelativeToGrid=1)
+    for forecast in winds, winds.isel(y=slice(None, None, -1)), from_cfgrib:
         forecast.to_netcdf("forecast.nc")
         assert row(run(SCORE), variable="10m_wind_vector")["rmse"] < 1e-3
     for forecast in winds.drop_vars("y_wind_10m"), winds.transpose(..., "x", "y"):

@@ -143,6 +143,13 @@ def trainings(seed, count, loss=0.0):
     return np.stack([TRUTH + (CONTROL - TRUTH) * skill for skill in skills], 1)
 
 
+def test_biases_of_opposite_sign_do_not_cancel_between_replicates():
+    runs = np.stack([CONTROL + 1e-3 * at for at in range(4)], 1)
+    forecasts("control", runs, replicate=range(4))
+    forecasts("candidate", runs + np.array([1.5, -1.5, 1.5, -1.5])[:, None, None], replicate=range(4))
+    assert ("bias", "global") in beyond(run(f"{CARD} --rmse-margin 0.5", 1))
+
+
 def test_replicates_widen_the_interval_however_they_are_given():
     runs = {"control": trainings(1, 3), "candidate": trainings(7, 3, 0.02)}
     for name, values in runs.items():

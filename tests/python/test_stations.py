@@ -96,6 +96,11 @@ SPELLINGS = {
     "capitals": lambda t: t.rename(columns={"station": "Station ID", "latitude": "LAT (deg)"}).to_csv(),
     "two files joined": lambda t: t[:70].to_csv(index=False) + t[60:].to_csv(index=False),
     "date and time": lambda t: t.assign(date=t.time.dt.date, time=t.time.dt.strftime("%H:%M")).to_csv(),
+    "row of units": lambda t: t.to_csv(index=False).replace(" [K]\n", "\n,degrees_north,deg,m,UTC,K\n"),
+    "typographer's minus": lambda t: t.to_csv(index=False, sep=";").replace(";-", ";\u2212"),
+    "date and hour": lambda t: t.assign(date=t.time.dt.date, hour=t.pop("time").dt.hour).to_csv(),
+    "parts": lambda t: t.assign(year=2025, month=1, day=t.time.dt.day, hour=t.pop("time").dt.hour).to_csv(),
+    "bare name": lambda t: t.rename(columns={"t2m [K]": "Air temperature [K]"}).to_csv(),
     "celsius": lambda t: t.assign(**{"t2m [°C]": t.pop("t2m [K]") - 273.15}).to_csv(),
 }
 
@@ -201,6 +206,36 @@ def test_soundings_are_scored_by_level_with_the_speed_of_the_wind():
     assert row(report, variable="wind_speed", level=500)["bias"] == approx(5 * 3600 / 1852 - 10)
 
 
+def test_networks_that_name_a_variable_differently_are_scored_together():
+    forecast()
+    table = observations()
+    table.to_csv("obs.csv")
+    table[:10].to_csv("a.csv")
+    table[10:].rename(columns={"t2m [K]": "2m_temperature [K]"}).to_csv("b.csv")
+    assert run("score --forecast forecast.nc --truth a.csv b.csv")["scores"] == run(SCORE)["scores"]
+
+
+def test_a_direction_gives_the_components_and_an_unknown_column_may_be_a_forecast_field():
+    observations().assign(**{"ff [m/s]": 2, "dd [deg]": 90, "nedbor [mm]": 1}).to_csv("obs.csv")
+    ones = np.ones((1, 1, 6, 12))
+    fields = {"u10": (2 * ones, "m/s"), "v10": (0 * ones, "m/s"), "tp": (ones, "mm")}
+    write("forecast.nc", grid(time=[START], step=hours(24)), **fields)
+    report = run(SCORE)
+    assert [row(report, variable=name)["rmse"] for name in ("ff", "10m_wind_vector")] == approx([0, 4])
+    assert "--map tp=nedbor" in report["unpaired"][0]
+
+
+def test_one_gauge_is_never_read_as_two_periods_and_a_dry_first_start_hides_no_running_sum():
+    observations(leads=range(6, 78, 6)).assign(**{"tp [mm]": 1.0}).drop(columns="t2m [K]").to_csv("obs.csv")
+    for name, leads in [("six", [6, 12, 18, 24]), ("twelve", [12, 24])]:
+        sums = np.multiply.outer(np.outer([0, 1], leads) / 6, np.ones((6, 12)))
+        write(f"{name}.nc", grid(time=START + hours(0, 24), step=hours(leads)), tp=(sums, "mm"))
+    assert row(run("score --forecast six.nc --truth obs.csv"), lead_hours=24)["bias"] == approx(-0.5)
+    assert "over 12 h and the candidate's over 6 h" in refusal(
+        "scorecard --control twelve.nc --candidate six.nc --truth obs.csv"
+    )
+
+
 def station_campaign():
     """Twenty starts, with stations that come and go."""
     table = observations(30, range(24, 504, 24)).sample(frac=0.8, random_state=1)
@@ -240,6 +275,8 @@ def test_a_candidate_gains_nothing_by_leaving_out_its_worst_stations():
     assert run(f"{card} --allow-missing")["finding"] == "identical"
     swapped = "scorecard --control candidate.csv --candidate control.csv --truth obs.csv"
     assert run(swapped)["finding"] == "identical"
+    pd.read_csv("obs.csv").query("station < 1004").to_csv("obs.csv")
+    assert "only 3 stations" in run(swapped, 2)["reason"]
 
 
 def test_one_card_has_analyses_beside_observations_and_either_can_fail_it():

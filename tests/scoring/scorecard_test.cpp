@@ -61,6 +61,11 @@ TEST_CASE("a pooled card decides with fewer starts, and still fails one bad seas
   const Scorecard card = judge_scorecard(control, candidate, {.pooled = true});
   CHECK(card.outcome == CardOutcome::fail);
   CHECK_THAT(card.reason, Says("RMSE of v1 at 24 h (global, JJA)") && !Says("headline"));
+  for (Series& series : candidate.series)
+    std::erase_if(series.starts,
+                  [](const StartSums& sums) { return sums.start.month == 6 && sums.start.day > 4; });
+  CHECK_THAT(judge_scorecard(control, candidate, {.pooled = true}).reason,
+             Says("in JJA, which is over a quarter"));
 }
 
 TEST_CASE("a rerun's noise lets a neutral port pass, and cannot be made to excuse a loss") {

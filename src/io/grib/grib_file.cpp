@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "core/error.hpp"
 #include "io/cf/catalogue.hpp"
@@ -225,6 +226,38 @@ void name_statistics_apart(std::vector<Piece>& pieces, const Names& statistics) 
   }
 }
 
+bool have_same_values(const Variable& a, const Variable& b) {
+  std::vector<double> first(a.grid->cells);
+  std::vector<double> second(b.grid->cells);
+  a.read({}, first);
+  b.read({}, second);
+  return std::ranges::equal(first, second,
+                            [&](double x, double y) { return !(std::abs(x - y) > a.quantum + b.quantum); });
+}
+
+// GFS writes both the latest bucket of rain and the sum from the start, which in the first hours are one.
+void drop_repeated_sums(std::vector<Piece>& pieces) {
+  std::vector<Piece> kept;
+  std::set<std::string> seen;
+  for (Piece& piece : pieces) {
+    const Variable& own = piece.variable;
+    const bool may_repeat = own.statistic == Statistic::sum && own.bounds &&
+                            own.bounds->front().begin == -own.times.front().lead.value();
+    const std::string key =
+        fmt::format("{} {} {} {} {}", own.name, own.levels.name, own.levels.values.front(),
+                    describe(own.times.front()), own.members.empty() ? 0 : own.members.front());
+    const auto first = may_repeat && !seen.insert(key).second
+                           ? std::ranges::find_if(kept,
+                                                  [&](const Piece& other) {
+                                                    return other.variable.name == own.name &&
+                                                           other.variable.times.front() == own.times.front();
+                                                  })
+                           : kept.end();
+    if (first == kept.end() || !have_same_values(first->variable, own)) kept.push_back(std::move(piece));
+  }
+  pieces = std::move(kept);
+}
+
 // NCEP files also hold layers with one top, and sums over two periods with one end.
 void name_variants_apart(std::vector<Piece>& pieces, const Names& variants) {
   std::map<std::string, Names> by_place;
@@ -278,6 +311,7 @@ FileContents open_grib(const std::shared_ptr<const InputFile>& file) {
   }
   name_statistics_apart(contents.pieces, statistics);
   name_variants_apart(contents.pieces, variants);
+  drop_repeated_sums(contents.pieces);
   return contents;
 }
 

@@ -9,6 +9,11 @@
 namespace ensign {
 namespace {
 
+// cfgrib gives each variable dozens of attributes, of which only these say what its values mean.
+constexpr std::array<std::string_view, 5> telling_grib_keys{"GRIB_stepType", "GRIB_typeOfLevel",
+                                                            "GRIB_uvRelativeToGrid", "GRIB_iScansNegatively",
+                                                            "GRIB_jPointsAreConsecutive"};
+
 template <class Info>
 herr_t collect_hdf5_name(hid_t /*parent*/, const char* name, const Info* /*info*/, void* names) {
   static_cast<std::vector<std::string>*>(names)->emplace_back(name);
@@ -73,7 +78,9 @@ class Netcdf4Scanner {
     Attributes attributes;
     for (const std::string& name : names) {
       // A GRIB conversion leaves dozens of these on each variable, and they mean nothing here.
-      if (name == "REFERENCE_LIST" || name == "DIMENSION_LIST" || name.starts_with("GRIB_")) continue;
+      if (name == "REFERENCE_LIST" || name == "DIMENSION_LIST" ||
+          (name.starts_with("GRIB_") && std::ranges::count(telling_grib_keys, name) == 0))
+        continue;
       const Hdf5Id attribute(
           source_->checked(H5Aopen(object, name.c_str(), H5P_DEFAULT), "read attribute " + name));
       attributes.all[name] = read_hdf5_attribute(attribute);

@@ -10,6 +10,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "data/quantity.hpp"
 
 namespace ensign {
 namespace {
@@ -20,6 +21,14 @@ constexpr std::size_t most_stations = 1'000'000;
 template <class Value>
 std::size_t rank_in(const std::vector<Value>& sorted, const Value& value) {
   return std::ranges::lower_bound(sorted, value) - sorted.begin();
+}
+
+std::tuple<std::string, std::optional<double>, std::optional<double>> meaning_of(const Variable& variable,
+                                                                                 bool on_levels) {
+  const Quantity quantity =
+      identify_quantity(variable.name, variable.standard_name).value_or(Quantity{lowercase(variable.name)});
+  return {on_levels || quantity.level ? quantity.name : at_station(quantity.name, variable.height),
+          quantity.level, quantity.hours};
 }
 
 template <class Value>
@@ -141,9 +150,18 @@ std::uint32_t ReportStore::station(const StationPlace& place, const std::string&
 }
 
 ReportStore::Column ReportStore::column(const Variable& variable, bool on_levels, const std::string& file) {
-  const auto known = std::ranges::find_if(columns_, [&](const Entry& entry) {
+  auto known = std::ranges::find_if(columns_, [&](const Entry& entry) {
     return entry.variable.name == variable.name && entry.on_levels == on_levels;
   });
+  // Each network's files have names of their own for what all of them measure.
+  if (known == columns_.end()) {
+    const auto meaning = meaning_of(variable, on_levels);
+    known = std::ranges::find_if(columns_, [&](const Entry& entry) {
+      return entry.file != file && entry.on_levels == on_levels &&
+             meaning_of(entry.variable, on_levels) == meaning &&
+             entry.variable.statistic == variable.statistic;
+    });
+  }
   const bool has_one_period =
       variable.bounds &&
       std::ranges::adjacent_find(*variable.bounds, std::not_equal_to()) == variable.bounds->end();
@@ -158,7 +176,8 @@ ReportStore::Column ReportStore::column(const Variable& variable, bool on_levels
     columns_.push_back({std::move(own), on_levels, file});
     return {columns_.size() - 1};
   }
-  if (const std::optional<Conversion> conversion = find_conversion(variable.units, known->variable.units))
+  if (const std::optional<Conversion> conversion = find_conversion(
+          variable.units, known->variable.units, std::get<0>(meaning_of(variable, on_levels))))
     return {std::size_t(known - columns_.begin()), *conversion};
   reject(file,
          fmt::format("{} is in '{}' here, and in '{}' in {}", variable.name, variable.units,

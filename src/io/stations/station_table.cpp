@@ -51,6 +51,9 @@ struct KeyColumns {
     station = find("station station_id stationid sid stid wmo wmo_id site site_id id station_name name");
     time = find("time valid_time datetime date_time timestamp valid");
     date = find("date");
+    // The time may also come in parts.
+    for (const char* part : {"year", "month", "day", "hour", "minute"}) parts.push_back(find(part));
+    if (!date && !time && !(parts[0] && parts[1] && parts[2])) parts.assign(parts.size(), std::nullopt);
     start = find("start start_time init init_time forecast_reference_time");
     lead = find("lead_hours lead lead_time leadtime step");
     latitude = find("latitude lat");
@@ -62,15 +65,37 @@ struct KeyColumns {
   }
 
   [[nodiscard]] bool make_a_table() const {
-    return (time || date || (start && lead)) && (station || (latitude && longitude));
+    return (time || date || parts[0] || (start && lead)) && (station || (latitude && longitude));
   }
 
   std::vector<bool> is_key;
+  std::vector<Column> parts;  // from the year to the minute
   Column station, time, date, start, lead, latitude, longitude, elevation, pressure, member, replicate;
 };
 
 bool is_station_header(const std::vector<std::string>& names) {
   return KeyColumns(names).make_a_table();
+}
+
+/// ERDDAP and data loggers give the units in a row below the header. It has no date, and no number.
+bool take_units(const TableRow& row, TableRow& header) {
+  const KeyColumns keys(header.fields);
+  const std::size_t dates = keys.start  ? *keys.start
+                            : keys.date ? *keys.date
+                            : keys.time ? *keys.time
+                                        : keys.parts[0].value();
+  const auto is_number = [](const std::string& cell) { return cell != "1" && parse_number(cell); };
+  if (row.fields.size() != header.fields.size() ||
+      row.fields[dates].find_first_of("0123456789") != std::string::npos ||
+      std::ranges::any_of(row.fields, is_number))
+    return false;
+  for (std::size_t at = 0; at < row.fields.size(); ++at) {
+    const Heading bracketed = heading_of(row.fields[at]);
+    const std::string units = bracketed.name.empty() ? bracketed.units : row.fields[at];
+    if (!units.empty() && units != "-" && heading_of(header.fields[at]).units.empty())
+      header.fields[at] += " [" + units + "]";
+  }
+  return true;
 }
 
 class StationTableReader {
@@ -96,16 +121,16 @@ class StationTableReader {
     for (std::size_t at = 0; at < header.fields.size(); ++at) {
       if (!keys_.is_key[at] && !header.fields[at].empty()) add_column(at, heading_of(header.fields[at]));
     }
+    if (columns_.empty()) {
+      reject(header.place_in(file), "no column names a variable with its units",
+             "Give each variable a column of its own, headed as in t2m [K]");
+    }
     // A forecast's elevation is the model's terrain, which an upgrade may change.
     if (keys_.start && keys_.elevation) {
       const Heading own = heading_of(header.fields[*keys_.elevation]);
       columns_.push_back(
           {*keys_.elevation,
            store_.column({"surface_altitude", own.units.empty() ? "m" : own.units}, false, file)});
-    }
-    if (columns_.empty()) {
-      reject(header.place_in(file), "no column names a variable with its units",
-             "Give each variable a column of its own, headed as in t2m [K]");
     }
   }
 
@@ -218,12 +243,26 @@ class StationTableReader {
 
   /// The date and the time of day may have a column each.
   [[nodiscard]] std::string valid_text(const TableRow& row) const {
-    if (!keys_.date) return keys_.time ? row.fields[*keys_.time] : "";
-    std::string clock = keys_.time ? row.fields[*keys_.time] : "";
-    if (clock.find_first_of("-/.") < 5) return clock;
+    const auto cell = [&](const KeyColumns::Column& column) {
+      return column ? row.fields[*column] : std::string();
+    };
+    std::string date = cell(keys_.date);
+    std::string clock = cell(keys_.time);
+    if (clock.size() >= 8 && clock.find(':') > 2) date = std::exchange(clock, "");
+    if (date.empty() && keys_.parts[0])
+      date = cell(keys_.parts[0]) + "-" + cell(keys_.parts[1]) + "-" + cell(keys_.parts[2]);
+    const bool has_clock = date.find(':') != std::string::npos ||
+                           (date.size() > 8 && date.find_first_not_of("0123456789") == std::string::npos) ||
+                           date.size() > 11;
+    if (has_clock && clock.empty()) return date;
+    // A spreadsheet's date is its midnight.
+    if (const std::size_t midnight = date.find("00:00"); has_clock && midnight != std::string::npos)
+      date.resize(midnight - 1);
+    if (clock.empty() && keys_.parts[3])
+      clock = cell(keys_.parts[3]) + (keys_.parts[4] ? ":" + cell(keys_.parts[4]) : "");
     if (clock.size() == 3 && clock.find(':') == std::string::npos)
       clock.insert(0, "0");  // a spreadsheet's 0600
-    return row.fields[*keys_.date] + " " + clock;
+    return date + " " + clock;
   }
 
   void search_dates(const std::function<bool(const std::string&)>& take) const {
@@ -289,14 +328,17 @@ bool is_station_table(const std::filesystem::path& file) {
 
 void read_station_table(const std::filesystem::path& file, std::optional<int> replicate, ReportStore& store) {
   std::optional<StationTableReader> reader;
-  bool has_rows = false;
+  TableRow header;
   read_table(file, is_station_header, [&](const TableRow& row) {
-    if (row.is_header) reader.emplace(file, row, replicate, store);
-    if (!row.is_header) reader.value().add(row);
-    has_rows = !row.is_header;
+    if (row.is_header) {
+      header = row;
+    } else if (reader || !take_units(row, header)) {
+      if (!reader) reader.emplace(file, header, replicate, store);
+      reader->add(row);
+    }
     return true;
   });
-  if (!has_rows) reject(file.string(), "the table has a header and no rows", "Check how it was written");
+  if (!reader) reject(file.string(), "the table has a header and no rows", "Check how it was written");
 }
 
 }  // namespace ensign

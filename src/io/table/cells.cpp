@@ -44,6 +44,7 @@ std::optional<WrittenDate> as_written(const std::string& cell) {
 }
 
 std::optional<DateTime> date_with_clock(int year, int month, int day, std::string clock) {
+  if (const std::size_t point = clock.find('.'); point <= 2) std::ranges::replace(clock, '.', ':');
   const std::size_t half = std::min(clock.find("am"), clock.find("pm"));
   const bool is_afternoon = half != std::string::npos && clock[half] == 'p';
   if (half != std::string::npos) clock.erase(half, 2);
@@ -56,6 +57,9 @@ std::optional<DateTime> date_with_clock(int year, int month, int day, std::strin
 }  // namespace
 
 std::optional<double> TableNumbers::read(const std::string& cell, const TableRow& row) {
+  // Spreadsheets in the Nordic countries write the typographer's minus.
+  if (constexpr std::string_view minus = "\u2212"; cell.starts_with(minus))
+    return read("-" + cell.substr(minus.size()), row);
   const std::size_t at = cell.find_first_of(".,");
   const bool has_comma = at != std::string::npos && cell[at] == ',';
   const std::optional<double> number =
@@ -113,8 +117,8 @@ DateTime TableDates::read(const std::string& cell, const TableRow& row) {
   }
   // A year of two digits, or seconds since 1970, may look like a date of long ago.
   if (!time || time->year < 1780 || time->year > 2500) {
-    reject(row.place_in(file_), fmt::format("'{}' is not a date with a year of four digits", cell),
-           "Write it as 2019-02-17 06:00, in UTC");
+    reject(row.place_in(file_), fmt::format("'{}' cannot be read as a time", cell),
+           "Write it as 2019-02-17 06:00, with a year of four digits, in UTC or with an offset like +01:00");
   }
   return known_[cell] = *time;
 }
