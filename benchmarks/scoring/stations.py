@@ -1,4 +1,4 @@
-"""Times a year of forecasts against 10,000 stations, and gives the peak memory: stations.py DIRECTORY [--table]
+"""The time and peak memory of a year of forecasts against 10,000 stations: stations.py DIRECTORY [--table]
 
 The forecasts are on a grid of 2 degrees, or with --table at the stations, in 6 GB of CSV.
 """

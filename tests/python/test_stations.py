@@ -326,7 +326,8 @@ def test_synop_in_bufr_is_read_by_sensor_height_period_and_time(compressed):
         (key, 1, [value] * 2) for key, value in {**shared, "timePeriod": -24, "windDirection": 270}.items()
     ]
     rules = f"set dataCategory=0; set numberOfSubsets=2; set compressedData={compressed};"
-    rules += "set unexpandedDescriptors={1001,1002,301011,301012,301021,7032,12101,7032,12101,4024,13011,11001,11002};"
+    rules += "set unexpandedDescriptors={1001,1002,301011,301012,301021,"
+    rules += "7032,12101,7032,12101,4024,13011,11001,11002};"
     for key, each, values in columns:
         for at in range(each if compressed else len(values)):
             value = "{" + ",".join(map(str, values[at::each])) + "}" if compressed else values[at]

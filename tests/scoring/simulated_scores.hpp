@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/random.hpp"
+#include "ensign/error.hpp"
 #include "scoring/scorecard.hpp"
 
 /// Daily forecasts from 1 December of a control and a candidate whose long-run scores are known.
@@ -88,10 +89,14 @@ struct SimulatedCampaign {
     for (int trial = 0; trial < trials; ++trial) {
       ensign::Scores rerun;
       const auto [control, candidate] = draw(random, with_rerun ? &rerun : nullptr);
-      count +=
-          ensign::judge_scorecard(control, candidate, rule, with_rerun ? &rerun : nullptr).outcome == outcome
-              ? 1
-              : 0;
+      try {
+        count += ensign::judge_scorecard(control, candidate, rule, with_rerun ? &rerun : nullptr).outcome ==
+                         outcome
+                     ? 1
+                     : 0;
+      } catch (const ensign::Error&) {
+        if (!with_rerun) throw;  // one may be refused by chance, which is no verdict
+      }
     }
     return static_cast<double>(count) / trials;
   }

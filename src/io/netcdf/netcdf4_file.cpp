@@ -77,7 +77,6 @@ class Netcdf4Scanner {
         "list attributes");
     Attributes attributes;
     for (const std::string& name : names) {
-      // A GRIB conversion leaves dozens of these on each variable, and they mean nothing here.
       if (name == "REFERENCE_LIST" || name == "DIMENSION_LIST" ||
           (name.starts_with("GRIB_") && std::ranges::count(telling_grib_keys, name) == 0))
         continue;
