@@ -10,7 +10,7 @@ namespace {
 
 bool matches_any(const std::vector<std::string>& patterns, const std::string& name) {
   return std::any_of(patterns.begin(), patterns.end(), [&](const auto& pattern) {
-    return matches(pattern, name) || matches(pattern + "#[0-9]*", name);
+    return matches(pattern, name) || matches(pattern + "#*", name);
   });
 }
 

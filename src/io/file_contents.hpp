@@ -33,6 +33,7 @@ struct FileContents {
   bool is_era5 = false;
   std::string grid_id;  // ICON's uuidOfHGrid, as bare hexadecimal digits; empty if unknown
   std::set<int> replicates;
+  std::optional<int> tile;  // of a cubed sphere, by its attributes
   /// In place of pieces, for a file of stations' reports: those of all files make the fields together.
   std::function<void(ReportStore&)> add_reports;
 };

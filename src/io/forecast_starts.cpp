@@ -1,6 +1,8 @@
 #include "io/forecast_starts.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 namespace ensign {
 namespace {
@@ -40,6 +42,34 @@ bool epochs_are_starts(const std::vector<StartlessFile>& files) {
 }
 
 }  // namespace
+
+void renumber_lagged_members(std::vector<FileContents>& files) {
+  std::map<std::optional<DateTime>, std::set<int>> by_start;
+  std::set<int> all;
+  for (const FileContents& file : files) {
+    for (const Piece& piece : file.pieces) {
+      const Variable& own = piece.variable;
+      if (own.members.empty() || !own.has_time) continue;
+      if (own.times.front().start != own.times.back().start) return;
+      by_start[own.times.front().start].insert(own.members.begin(), own.members.end());
+      all.insert(own.members.begin(), own.members.end());
+    }
+  }
+  const auto has_its_share = [&](const auto& entry) {
+    return entry.second.size() * by_start.size() == all.size();
+  };
+  if (by_start.size() < 2 || !std::ranges::all_of(by_start, has_its_share)) return;
+  for (FileContents& file : files) {
+    for (Piece& piece : file.pieces) {
+      if (!piece.variable.has_time) continue;
+      const std::set<int>& numbers = by_start[piece.variable.times.front().start];
+      for (int& member : piece.variable.members)
+        member = static_cast<int>(std::distance(numbers.begin(), numbers.find(member)));
+    }
+  }
+  files.front().notes.emplace_back(
+      "Each start has member numbers of its own, so its members are numbered from 0");
+}
 
 void infer_forecast_starts(std::vector<FileContents>& files) {
   std::vector<StartlessFile> startless;

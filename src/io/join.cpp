@@ -53,9 +53,11 @@ void require_alike(const PieceInFile& first, const PieceInFile& other) {
   const Variable& a = first.variable;
   const Variable& b = other.variable;
   const auto refuse = [&](std::string_view what, std::string_view here, std::string_view there) {
-    reject(other.file,
-           fmt::format("{} has another {} here ({}) than in {} ({})", a.name, what, here, first.file, there),
-           "Give only files that belong together, or convert them to one form");
+    const std::string cause =
+        fmt::format("{} has another {} here ({}) than in {} ({})", a.name, what, here, first.file, there);
+    const char* remedy = "Give only files that belong together, or convert them to one form";
+    if (what == "grid" && a.times.front() == b.times.front()) throw OtherGrid(other.file, cause, remedy);
+    reject(other.file, cause, remedy);
   };
   if (a.grid != b.grid && !lie_alike(*a.grid, *b.grid)) {
     const std::string here = describe(*b.grid);

@@ -10,12 +10,12 @@
 #include "io/forecast_starts.hpp"
 #include "io/grib/grib_file.hpp"
 #include "io/grid_file.hpp"
-#include "io/join.hpp"
 #include "io/netcdf/containers.hpp"
 #include "io/paths.hpp"
 #include "io/sniff.hpp"
 #include "io/stations/station_files.hpp"
 #include "io/stations/station_table.hpp"
+#include "io/streams.hpp"
 #include "io/zarr/http_store.hpp"
 #include "io/zarr/zarr_file.hpp"
 
@@ -92,6 +92,16 @@ std::vector<std::string> run_paths(const std::vector<std::string>& arguments) {
     const auto found = is_url(argument) ? std::vector{argument} : expand_glob(argument);
     paths.insert(paths.end(), found.begin(), found.end());
   }
+  // As members, the tiles of one run would differ so much that any candidate passed.
+  const auto tile_of = [](const std::string& path) {
+    const std::string part = part_in_name(path);
+    return part.substr(std::min(part.find("tile"), part.size()));
+  };
+  for (const std::string& path : paths) {
+    if (tile_of(path) == tile_of(paths.front())) continue;
+    reject(path, fmt::format("it and {} are different tiles of a grid, and not runs", paths.front()),
+           "Give each run as the directory that holds all its tiles");
+  }
   return paths;
 }
 
@@ -111,6 +121,7 @@ Dataset open_dataset(const std::vector<std::string>& paths, const OpenOptions& o
     return open_dataset(paths, first);
   }
   if (options.infer_starts) infer_forecast_starts(files);
+  if (options.for_scores) renumber_lagged_members(files);
 
   Dataset dataset{.name = is_url(paths.front()) ? files.front().name : paths.front()};
   if (paths.size() > 1) dataset.name += fmt::format(" and {} more", paths.size() - 1);
@@ -120,10 +131,10 @@ Dataset open_dataset(const std::vector<std::string>& paths, const OpenOptions& o
   describe_files(files, dataset);
   std::optional<FileContents> grid_file;
   if (!options.grid_file.empty()) {
-    grid_file = open_contents(options.grid_file.string(), {});
+    grid_file = open_contents(options.grid_file.string(), {.for_scores = options.for_scores});
     for (const FileContents& file : files) check_grid_identity(*grid_file, file);
   }
-  join_files(std::move(files), dataset);
+  join_parts(std::move(files), dataset);
   require_fields(dataset);
   if (grid_file) apply_grid_file(*grid_file, options.grid_file_is_shared, dataset);
   drop_repeats(dataset.notes, std::identity());

@@ -311,7 +311,8 @@ std::map<std::string, std::string> quantities_of(const ScorePlan& plan) {
     const NamedField& truth = field.truth.named;
     const std::optional<Quantity> named =
         identify_quantity(truth.variable->name, truth.variable->standard_name);
-    quantities[field.series.key.variable] = named ? named->name : truth.quantity;
+    quantities[field.series.key.variable] =
+        named && !(is_near_ground(named->name) && truth.level_units == "hPa") ? named->name : truth.quantity;
   }
   return quantities;
 }

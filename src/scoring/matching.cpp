@@ -44,6 +44,34 @@ bool are_heights(const Levels& levels) {
           find_conversion(levels.units, "m").value_or(Conversion{0}).scale == 1);
 }
 
+/// By its name, unless its own description or its siblings' names say otherwise.
+Quantity quantity_in(const Dataset& dataset, const Variable& variable) {
+  Quantity quantity = identify_quantity(variable.name, variable.standard_name).value_or(Quantity{});
+  // WRF's T and P are departures, and its T that of potential temperature.
+  const std::string description = lowercase(variable.long_name);
+  if (description.starts_with("perturbation") ||
+      (quantity.name == "temperature" && description.find("potential") != std::string::npos))
+    return {};
+
+  const auto has_sibling = [&](const auto& fits) {
+    return std::ranges::any_of(dataset.variables, [&](const Variable& other) {
+      return &other != &variable && fits(other, identify_quantity(other.name).value_or(Quantity{}));
+    });
+  };
+  if ((variable.name == "u100" || variable.name == "v100") && !variable.height &&
+      description.find("metre") == std::string::npos) {
+    const auto shows_pressure = [&](const Variable& other, const Quantity& own) {
+      return other.name == variable.name + "m" || other.name == "u10m" || own.level == 100;
+    };
+    if (has_sibling(shows_pressure)) return identify_quantity(variable.name + "hpa").value();
+  }
+  if (quantity.name == "geopotential" && !quantity.level && variable.levels.values.empty() &&
+      has_sibling(
+          [](const Variable&, const Quantity& own) { return own.name == "geopotential" && own.level; }))
+    quantity.name = "geopotential_at_surface";
+  return quantity;
+}
+
 // Those of its name first, and then those that measure the same.
 std::vector<const Variable*> variables_like(const NamedField& field, const Dataset& other) {
   std::vector<const Variable*> variables;
@@ -51,9 +79,9 @@ std::vector<const Variable*> variables_like(const NamedField& field, const Datas
     if (const Variable* variable = other.find(name)) variables.push_back(variable);
   }
   for (const Variable& variable : other.variables) {
-    const std::optional<Quantity> quantity = identify_quantity(variable.name, variable.standard_name);
-    const bool alike = quantity ? quantity->name == field.quantity
-                                : lowercase(variable.name) == lowercase(field.variable->name);
+    const Quantity quantity = quantity_in(other, variable);
+    const bool alike = !quantity.name.empty() ? quantity.name == field.quantity
+                                              : lowercase(variable.name) == lowercase(field.variable->name);
     if (alike) variables.push_back(&variable);
   }
   if (field.quantity != "total_precipitation") return variables;
@@ -93,7 +121,7 @@ std::string NamedField::label() const {
 }
 
 std::vector<NamedField> fields_of(const Dataset& dataset, const Variable& variable) {
-  const Quantity quantity = identify_quantity(variable.name, variable.standard_name).value_or(Quantity{});
+  const Quantity quantity = quantity_in(dataset, variable);
   NamedField field{.dataset = &dataset,
                    .variable = &variable,
                    .level = quantity.level,

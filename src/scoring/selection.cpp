@@ -41,6 +41,20 @@ class FieldSelector {
     for (const Variable& variable : dataset.variables) {
       if (variable.grid->kind == GridKind::none || (has_times && !variable.has_time)) continue;
       if (&variable == terrain_of_table(dataset)) continue;
+      // A nest or a second stream must not go unjudged beside its parent.
+      if (const std::size_t mark = variable.name.find('#'); mark != std::string::npos &&
+                                                            inputs_.truth.find(variable.name) == nullptr &&
+                                                            !mapped_.contains(variable.name)) {
+        const Variable* parent = dataset.find(variable.name.substr(0, mark));
+        const auto is_scored = [&](const auto& entry) {
+          return entry.second.forecasts.back().named.variable == parent;
+        };
+        if (parent != nullptr && std::ranges::any_of(matched_, is_scored))
+          add_once(record.unpaired,
+                   variable.name +
+                       ": another part of the run holds it too, so score this part's files on their own");
+        if (parent != nullptr) continue;
+      }
       std::optional<NamedField> lone;
       bool has_pair = false;
       for (NamedField& field : fields_of(dataset, variable)) {

@@ -77,6 +77,14 @@ Setting read_toml(const std::filesystem::path& file) {
     reject(file.string(), "it is not a text file",
            "Name a config, such as the ensign.toml that `ensign init` writes");
   }
+  // The parser recurses once for each part of a dotted key.
+  std::size_t dots = 0;
+  for (const char letter : text) {
+    dots = letter == '\n' || letter == ',' ? 0 : dots + (letter == '.' ? 1 : 0);
+    if (dots > 500)
+      reject(file.string(), "a key or text in it has over 500 dots",
+             "Shorten it, or break the text into lines");
+  }
   try {
     return convert(toml::parse(text), Setting{.file = file});
   } catch (const toml::parse_error& error) {

@@ -1,5 +1,6 @@
 #include "io/cf/horizontal.hpp"
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <numbers>
 #include <numeric>
@@ -92,6 +93,39 @@ void spread_rows(const GridSources& sources, const std::string& file, GridParts&
       parts.longitudes.push_back(360 * static_cast<double>(column) / lengths[row]);
     }
   }
+}
+
+bool counts_from_one(const std::vector<double>& values) {
+  for (std::size_t at = 0; at < values.size(); ++at) {
+    if (values[at] != double(at + 1)) return false;
+  }
+  return values.size() > 1;
+}
+
+// NEMO leaves -1 or 0 as both coordinates of the subdomains that hold only land.
+void forget_repeated_marks(GridParts& parts) {
+  for (const double mark : {-1.0, 0.0}) {
+    std::vector<std::size_t> marked;
+    for (std::size_t cell = 0; cell < parts.latitudes.size(); ++cell) {
+      if (parts.latitudes[cell] == mark && parts.longitudes[cell] == mark) marked.push_back(cell);
+    }
+    if (marked.size() < 4) continue;
+    for (const std::size_t cell : marked) parts.latitudes[cell] = parts.longitudes[cell] = NAN;
+  }
+}
+
+void require_fixed_position(const Catalogue& catalogue, const RawArray& position, const Names& dimensions) {
+  if (position.shape.empty() || !catalogue.is_time_dimension(position.dimensions[0]) || position.shape[0] < 2)
+    return;
+  RawArray last = position;
+  last.read = [&position](Box box, std::byte* out) {
+    box.start[0] = position.shape[0] - 1;
+    position.read(box, out);
+  };
+  const auto is_near = [](double a, double b) { return !(std::abs(a - b) > 1e-3); };
+  if (std::ranges::equal(values_along(position, dimensions), values_along(last, dimensions), is_near)) return;
+  reject(catalogue.file().name, fmt::format("its grid moves: {} changes with time", position.name),
+         "Score the parent domain, or put each time of the nest on one fixed grid first");
 }
 
 // Ocean models mark the positions of cells that they never compute with numbers like 1e20 or -999.
@@ -221,7 +255,7 @@ void GridFinder::find_area(const RawArray& array, GridSources& sources) const {
   }
 }
 
-std::shared_ptr<const Grid> read_grid(Catalogue& catalogue, const GridSources& sources) {
+std::shared_ptr<const Grid> read_grid(Catalogue& catalogue, const GridSources& sources, bool for_scores) {
   GridParts parts{.shape = catalogue.lengths(sources.dimensions)};
   require_readable_grid(parts.shape, catalogue.file().name,
                         "the grid along " + join(sources.dimensions, " and "));
@@ -243,6 +277,18 @@ std::shared_ptr<const Grid> read_grid(Catalogue& catalogue, const GridSources& s
                     parts.longitude_bounds);
     }
     if (!parts.is_separable) forget_marked_positions(parts);
+    if (for_scores && !parts.is_separable && parts.shape.size() == 2) forget_repeated_marks(parts);
+    for (const RawArray* position : {sources.latitude, sources.longitude}) {
+      if (for_scores && position != nullptr) require_fixed_position(catalogue, *position, within(*position));
+    }
+    // FV3 counts a tile's cells from 1, and labels the counts as degrees.
+    const bool may_count =
+        parts.latitudes.size() > 90 || (for_scores && plain_name(latitude->name).starts_with("grid_"));
+    if (parts.is_separable && may_count && counts_from_one(parts.latitudes) &&
+        counts_from_one(parts.longitudes)) {
+      catalogue.note(fmt::format("{} only counts the cells, and is no latitude", latitude->name));
+      parts = {.shape = parts.shape};
+    }
   }
   if (const RawArray* area = sources.area) {
     parts.areas = values_along(*area, within(*area));

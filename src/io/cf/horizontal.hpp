@@ -41,6 +41,8 @@ class GridFinder {
   std::multimap<std::string, const RawArray*> by_plain_name_;
 };
 
-std::shared_ptr<const Grid> read_grid(Catalogue& catalogue, const GridSources& sources);
+/// Scores need true positions, so `for_scores` also mends or rejects false ones. A consistency test only
+/// needs the same weights as its stored reference has.
+std::shared_ptr<const Grid> read_grid(Catalogue& catalogue, const GridSources& sources, bool for_scores);
 
 }  // namespace ensign

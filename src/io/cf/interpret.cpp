@@ -8,6 +8,7 @@
 #include "io/cf/horizontal.hpp"
 #include "io/cf/labels.hpp"
 #include "io/cf/meaning.hpp"
+#include "io/cf/mesh.hpp"
 #include "io/cf/stations.hpp"
 #include "io/cf/time_axis.hpp"
 #include "io/cf/time_units.hpp"
@@ -116,6 +117,9 @@ class Interpreter {
       sort_out(catalogue_.file().arrays[index], pieces[index]);
     look_for_era5();
     contents_.grid_id = bare_uuid(catalogue_.file().attributes.text("uuidOfHGrid"));
+    if (const std::optional<double> tile = catalogue_.file().attributes.number("grid_tile");
+        tile >= 1 && tile < 100)
+      contents_.tile = static_cast<int>(tile.value_or(0));
     contents_.notes = catalogue_.notes();
     return std::move(contents_);
   }
@@ -175,7 +179,7 @@ class Interpreter {
     FieldAddress address{array.shape};
     GridSources grid = grid_finder_.by_positions(array);
     Extents horizontal = left.take(grid.dimensions);
-    const TimeSources time = time_finder_.sources_for(array, left.names());
+    const TimeSources time = time_finder_.sources_for(array, left.names(), options_.for_scores);
     address.time = left.take(time.dimensions);
     address.versions = left.take(left.where([&](const std::string& name) {
       return plain_name(name) == "expver" && catalogue_.length(name) <= 8;
@@ -195,6 +199,8 @@ class Interpreter {
     variable.calendar = address.time_axis->calendar;
     variable.bounds = address.time_axis->bounds;
     variable.statistic = statistic_of(array, time.dimensions);
+    if (time.months != nullptr && plain_name(time.months->name) == "forecastmonth")
+      variable.statistic = Statistic::monthly_mean;
     variable.wind_axes = wind_axes_of(catalogue_, array, grid.dimensions);
     // Where time is a dimension, a lone start date doesn't make a fixed field change.
     variable.has_time = !time.dimensions.empty() ||
@@ -243,7 +249,11 @@ class Interpreter {
   std::shared_ptr<const Grid> grid_for(const GridSources& sources) {
     std::shared_ptr<const Grid>& grid = grids_[sources];
     if (grid) return grid;
-    grid = read_grid(catalogue_, sources);
+    grid = read_grid(catalogue_, sources, options_.for_scores);
+    if (options_.for_scores && grid->weight_source.empty()) {
+      if (std::shared_ptr<const Grid> faces = ugrid_faces(catalogue_, sources.dimensions, *grid))
+        grid = std::move(faces);
+    }
     if (std::optional<Stations> stations =
             options_.for_scores ? stations_along(catalogue_, sources) : std::nullopt) {
       const auto placed = std::make_shared<Grid>(*grid);

@@ -214,6 +214,25 @@ class TimeAxisReader {
     }
   }
 
+  // The Climate Data Store's forecastMonth 1 is the month of the start.
+  void add_months(const RawArray& array) {
+    const bool counts_years = lowercase(array.attributes.text("units")).starts_with("year");
+    const std::vector<double> counts = values_of(array);
+    const Extents places = places_along(array.dimensions);
+    for (std::size_t at = 0; at < steps_.size(); ++at) {
+      const double months =
+          counts[places[at]] * (counts_years ? 12 : 1) - (plain_name(array.name) == "forecastmonth" ? 1 : 0);
+      if (!(months >= 0 && months < 1e5 && months == std::floor(months)))
+        reject_time(array.name, fmt::format("{:g} is no whole number of months", months));
+      DateTime valid = steps_[at].start.value();
+      const int since_january = valid.month - 1 + static_cast<int>(months);
+      valid.year += since_january / 12;
+      valid.month = since_january % 12 + 1;
+      while (valid.day > 28 && !exists(valid, axis_.calendar)) --valid.day;
+      steps_[at].valid = valid;
+    }
+  }
+
   void read_dates() {
     for (const RawArray* source : sources_.arrays()) catalogue_.mark(source, "time");
     choose_calendar();
@@ -223,6 +242,7 @@ class TimeAxisReader {
     if (const RawArray* start = sources_.start)
       spread(dates_in(*start), value_dimensions(*start), &TimeStep::start);
     if (sources_.start_hour != nullptr) add_hours_of_day(*sources_.start_hour);
+    if (sources_.months != nullptr) add_months(*sources_.months);
     if (const RawArray* lead = sources_.lead)
       spread(durations_in(*lead, seconds_per_unit(*lead)), lead->dimensions, &TimeStep::lead);
     const std::optional<DateTime> stated_start = start_in_attributes();

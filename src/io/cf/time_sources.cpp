@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/text.hpp"
 #include "io/cf/time_units.hpp"
 
 namespace ensign {
@@ -96,6 +97,20 @@ void choose_dates(const Catalogue& catalogue, std::vector<const RawArray*> dates
   }
 }
 
+void choose_months(const Catalogue& catalogue, const Names& dimensions, TimeSources& sources) {
+  for (const std::string& dimension : dimensions) {
+    const RawArray* axis = catalogue.coordinate(dimension);
+    if (axis == nullptr || !is_numeric(axis->type) || sources.lead != nullptr) continue;
+    const bool counts_months = is_named_as_lead(*axis) && is_one_of(lowercase(axis->attributes.text("units")),
+                                                                    "month months year years");
+    if (!counts_months && plain_name(dimension) != "forecastmonth") continue;
+    if (sources.start == nullptr && sources.valid != nullptr &&
+        !contains(sources.valid->dimensions, dimension))
+      std::swap(sources.start, sources.valid);
+    if (sources.start != nullptr) sources.months = axis;
+  }
+}
+
 // What xarray's .sel(month=7) leaves of a climatology's axis. An hour alone does not make one.
 std::vector<const RawArray*> climate_labels(std::vector<const RawArray*> listed, bool has_climate_axis) {
   std::erase_if(listed, [](const RawArray* array) {
@@ -125,7 +140,7 @@ TimeFinder::TimeFinder(const Catalogue& catalogue) : catalogue_(catalogue) {
   }
 }
 
-TimeSources TimeFinder::sources_for(const RawArray& array, const Names& dimensions) const {
+TimeSources TimeFinder::sources_for(const RawArray& array, const Names& dimensions, bool with_months) const {
   const std::vector<const RawArray*> listed = catalogue_.listed_by(array);
   TimeSources sources;
   std::vector<const RawArray*> dates;
@@ -146,6 +161,7 @@ TimeSources TimeFinder::sources_for(const RawArray& array, const Names& dimensio
   }
   if (dates.empty() && sources.lead != nullptr && !holds_durations(*sources.lead)) sources.lead = nullptr;
   choose_dates(catalogue_, dates, sources);
+  if (with_months) choose_months(catalogue_, dimensions, sources);
 
   const bool has_date_axis = std::any_of(
       dates.begin(), dates.end(), [](const RawArray* date) { return !value_dimensions(*date).empty(); });

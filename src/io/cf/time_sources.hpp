@@ -14,10 +14,13 @@ struct TimeSources {
   const RawArray* start = nullptr;
   const RawArray* lead = nullptr;
   const RawArray* start_hour = nullptr;  // grib_to_netcdf splits a start into its date and this
+  const RawArray* months = nullptr;      // lead times in calendar months or years
   bool is_climatology = false;           // then the dimensions' names say what they count
   std::vector<const RawArray*> labels;   // of a climatology: scalars in place of such dimensions
 
-  [[nodiscard]] std::array<const RawArray*, 4> arrays() const { return {valid, start, lead, start_hour}; }
+  [[nodiscard]] std::array<const RawArray*, 5> arrays() const {
+    return {valid, start, lead, start_hour, months};
+  }
   friend auto operator<=>(const TimeSources&, const TimeSources&) = default;  // NOLINT(modernize-use-nullptr)
 };
 
@@ -26,7 +29,8 @@ class TimeFinder {
   explicit TimeFinder(const Catalogue& catalogue);
 
   /// `dimensions` are those of the array that are not horizontal.
-  [[nodiscard]] TimeSources sources_for(const RawArray& array, const Names& dimensions) const;
+  [[nodiscard]] TimeSources sources_for(const RawArray& array, const Names& dimensions,
+                                        bool with_months) const;
 
  private:
   const Catalogue& catalogue_;

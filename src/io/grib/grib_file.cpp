@@ -305,6 +305,10 @@ FileContents open_grib(const std::shared_ptr<const InputFile>& file) {
     statistics.push_back(message.text("stepType"));
     variants.push_back(message.text("stepRange") + " " + message.text("scaledValueOfSecondFixedSurface") +
                        " " + message.text("bottomLevel"));
+    // Nor do names tell apart a centre's own types of level, surface tiles or constituents.
+    for (const char* key : {"indicatorOfTypeOfLevel", "typeOfFirstFixedSurface", "tileIndex",
+                            "attributeOfTile", "constituentType", "aerosolType"})
+      variants.back() += fmt::format(" {}", message.integer(key).value_or(-1));
     const bool is_era5 = message.text("marsClass") == "ea";
     contents.is_era5 = contents.is_era5 && is_era5;
     if (is_era5 && message.text("expver") == "0005") contents.notes = {era5t_note};

@@ -296,7 +296,10 @@ class ZarrArrayParser {
       return std::move(made_);
     }
     // With no fill value an unwritten chunk is undefined. It reads as NaN, where the type has one.
-    made_.needs_every_chunk = !fill && is_integer(array.type);
+    // xarray leaves out a chunk of zeros, as the only time of a forecast is in "days since" that time.
+    const bool is_one_label =
+        array.shape.size() <= 1 && std::min(volume(array.shape), volume(array.chunk)) == 1;
+    made_.needs_every_chunk = !fill && is_integer(array.type) && !is_one_label;
     made_.fill = store_element(fill.value_or(std::nan("")), array.type, array.big_endian);
     return std::move(made_);
   }

@@ -1,0 +1,15 @@
+// A run that is written in several parts at once: tiles of one grid, nests, and output streams.
+#pragma once
+
+#include "io/file_contents.hpp"
+
+namespace ensign {
+
+/// What a file's name says of its part of the run: "tile5", "DOM02", "d01", "h1". Empty for nothing.
+std::string part_in_name(const std::string& path);
+
+/// As join_files. Tiles become one grid. Where nests or streams hold the same variable, the first keeps its
+/// name, and another's is called as in "temp#DOM02".
+void join_parts(std::vector<FileContents> files, Dataset& dataset);
+
+}  // namespace ensign
