@@ -25,6 +25,7 @@ dependencies:
   - lz4-c
   - netcdf-cxx4
   - nlohmann_json
+  - proj
   - tomlplusplus
   - udunits2
   - xxhash

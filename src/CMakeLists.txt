@@ -19,7 +19,7 @@ ensign_layer(scoring USES data stats units LIBRARIES Boost::headers)
 ensign_layer(speed USES stats system)
 ensign_layer(io USES data system units EXCLUDE ${unused_grib_sources}
   LIBRARIES PkgConfig::netcdf PkgConfig::hdf5 PkgConfig::curl PkgConfig::blosc PkgConfig::deflate PkgConfig::zstd
-  PkgConfig::lz4 Boost::headers nlohmann_json::nlohmann_json ${grib_library})
+  PkgConfig::lz4 PkgConfig::proj Boost::headers nlohmann_json::nlohmann_json ${grib_library})
 ensign_layer(store USES io cells scoring speed LIBRARIES nlohmann_json::nlohmann_json)
 ensign_layer(run USES io LIBRARIES PkgConfig::netcdf nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 ensign_layer(gate USES run store LIBRARIES tomlplusplus::tomlplusplus)

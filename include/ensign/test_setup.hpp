@@ -31,6 +31,9 @@ struct RuleSetup {
   std::optional<double> sigma;
   bool strict = false;  // hold each variable to the yardstick
   std::uint64_t seed = 1;
+  /// The classic rule fails when so many components each have so many runs beyond `sigma`.
+  std::size_t min_pc_fail = 3;
+  std::size_t min_run_fail = 2;
 };
 
 }  // namespace ensign

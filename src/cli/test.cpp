@@ -27,6 +27,10 @@ void declare_test(Command& command) {
   command.option("--alpha P", options.rule.alpha, "The exact rule's false-alarm rate");
   command.option("--pcs N", options.rule.pcs, "How many components the classic rule judges");
   command.option("--sigma M", options.rule.sigma, "The classic rule's limit on a score");
+  command.option("--minPCFail,--min-pc-fail N", options.rule.min_pc_fail,
+                 "The classic rule fails when so many components do");
+  command.option("--minRunFail,--min-run-fail N", options.rule.min_run_fail,
+                 "A component fails when so many of three runs lie beyond the limit");
   command.option("--yardstick RUN", options.yardstick,
                  "Runs of a change that you accept: a smaller one passes");
   command.flag("--strict", options.rule.strict,

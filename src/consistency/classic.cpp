@@ -74,7 +74,8 @@ std::size_t judged_components(const std::vector<double>& eigenvalues, std::optio
   }
   constexpr double explained_share = 0.95;
   std::size_t count = 0;
-  for (double explained = 0; explained < explained_share * real(eigenvalues.size());) {
+  for (double explained = 0;
+       count < eigenvalues.size() && explained < explained_share * real(eigenvalues.size());) {
     explained += eigenvalues[count++];
   }
   return std::max(count, classic_failing_components);
@@ -83,10 +84,6 @@ std::size_t judged_components(const std::vector<double>& eigenvalues, std::optio
 }  // namespace
 
 ClassicFit fit_classic(const Matrix& reference, const ClassicOptions& options) {
-  if (options.sigma && !(std::isfinite(*options.sigma) && *options.sigma > 0)) {
-    reject(classic_name, fmt::format("a limit of {} sigma has no meaning", *options.sigma),
-           "Give --sigma a positive number, such as 2");
-  }
   ClassicFit fit;
   fit.columns = reference.columns();
   leave_out_coarse_columns(reference, fit);
@@ -102,9 +99,27 @@ ClassicFit fit_classic(const Matrix& reference, const ClassicOptions& options) {
   PrincipalComponents components = principal_components(unit_columns(kept).values);
   fit.loadings = std::move(components.loadings);
   for (const double eigenvalue : components.squares) fit.score_deviation.push_back(std::sqrt(eigenvalue));
-  fit.components = judged_components(components.squares, options.components);
-  fit.sigma = options.sigma ? *options.sigma : classic_default_sigma(fit.components);
+  set_limits(fit, options);
   return fit;
+}
+
+void set_limits(ClassicFit& fit, const ClassicOptions& options) {
+  if (options.sigma && !(std::isfinite(*options.sigma) && *options.sigma > 0)) {
+    reject(classic_name, fmt::format("a limit of {} sigma has no meaning", *options.sigma),
+           "Give --sigma a positive number, such as 2");
+  }
+  std::vector<double> eigenvalues = fit.score_deviation;
+  for (double& value : eigenvalues) value *= value;
+  fit.components = judged_components(eigenvalues, options.components);
+  fit.sigma = options.sigma ? *options.sigma : classic_default_sigma(fit.components);
+  fit.failing_components = options.failing_components;
+  fit.failing_runs = options.failing_runs;
+  if (fit.failing_components - 1 < fit.components && fit.failing_runs - 1 < classic_runs) return;
+  reject(
+      classic_name,
+      fmt::format("with {} of {} components and {} of {} runs to fail, a test could never fail or never pass",
+                  fit.failing_components, fit.components, fit.failing_runs, classic_runs),
+      "Give --min-pc-fail and --min-run-fail from 1 up to those");
 }
 
 Matrix classic_scores(const ClassicFit& fit, const Matrix& runs) {
@@ -125,7 +140,7 @@ Matrix classic_scores(const ClassicFit& fit, const Matrix& runs) {
 }
 
 ClassicVerdict judge_classic(const ClassicFit& fit, const Matrix& scores, std::span<const std::size_t> runs) {
-  if (runs.size() < classic_failing_runs) {
+  if (runs.size() < fit.failing_runs) {
     reject(classic_name, fmt::format("with {} a test could never fail", counted(runs.size(), "run")),
            fmt::format("Give {} runs", classic_runs));
   }
@@ -133,9 +148,9 @@ ClassicVerdict judge_classic(const ClassicFit& fit, const Matrix& scores, std::s
   for (std::size_t component = 0; component < fit.components; ++component) {
     std::size_t beyond = 0;
     for (const std::size_t run : runs) beyond += std::abs(scores(run, component)) <= fit.sigma ? 0 : 1;
-    if (beyond >= classic_failing_runs) verdict.failing_components.push_back(component);
+    if (beyond >= fit.failing_runs) verdict.failing_components.push_back(component);
   }
-  verdict.failed = verdict.failing_components.size() >= classic_failing_components;
+  verdict.failed = verdict.failing_components.size() >= fit.failing_components;
   return verdict;
 }
 

@@ -18,6 +18,8 @@ inline constexpr std::size_t classic_failing_components = 3;
 struct ClassicOptions {
   std::optional<std::size_t> components;  // by default those that explain 95% of the variance, at least 3
   std::optional<double> sigma;            // by default `classic_default_sigma`
+  std::size_t failing_components = classic_failing_components;
+  std::size_t failing_runs = classic_failing_runs;
 };
 
 struct LeftOutColumn {
@@ -37,10 +39,15 @@ struct ClassicFit {
   std::vector<double> score_deviation;  // by component, descending: PyCECT's sigma_scores
   std::size_t components = 0;           // how many are judged
   double sigma = 0;
+  std::size_t failing_components = classic_failing_components;
+  std::size_t failing_runs = classic_failing_runs;
 };
 
 /// Rejects a reference with no more members than varying features, and a set-up that could never fail.
 ClassicFit fit_classic(const Matrix& reference, const ClassicOptions& options = {});
+
+/// Sets what a fit judges by. Rejects a set-up that could never fail.
+void set_limits(ClassicFit& fit, const ClassicOptions& options);
 
 /// A row per run and a column per judged component, in units of that component's deviation.
 Matrix classic_scores(const ClassicFit& fit, const Matrix& runs);

@@ -12,11 +12,30 @@ namespace {
 
 constexpr double dependent_limit_sigma = 10;
 
+/// The set-up's, with PyCECT's defaults for its MPAS and CAM summaries.
+ClassicOptions options_for(const Reference& reference, const RuleSetup& setup, std::size_t variables) {
+  ClassicOptions published;
+  if (reference.origin == Reference::Origin::pycect_mpas && variables >= 26) published = {26, 2.0};
+  if (reference.origin == Reference::Origin::pycect_cam)
+    published = {variables >= 128 ? 128 : std::max(variables * 4 / 5, classic_failing_components), 2.23};
+  return {setup.pcs ? setup.pcs : published.components, setup.sigma ? setup.sigma : published.sigma,
+          setup.min_pc_fail, setup.min_run_fail};
+}
+
+ClassicFit stored_or_fitted(const Matrix& members, const Reference& reference, const RuleSetup& setup) {
+  const ClassicFit* stored = reference.whole_stored_fit();
+  if (stored == nullptr || stored->columns != members.columns())
+    return fit_classic_rule(members, reference, setup);
+  ClassicFit fit = *stored;
+  set_limits(fit, options_for(reference, setup, fit.columns));
+  return fit;
+}
+
 class ClassicRule final : public StatisticalRule {
  public:
   ClassicRule(const RespondingFeatures& features, const Reference& reference, const RuleSetup& setup)
       : features_(features),
-        fit_(fit_classic_rule(features.members, reference, setup)),
+        fit_(stored_or_fitted(features.members, reference, setup)),
         spreads_(feature_shifts(features.members, features.members, features.sigma_floor)) {}
 
   [[nodiscard]] Decision decide(const Matrix& runs) const override {
@@ -79,7 +98,7 @@ class ClassicRule final : public StatisticalRule {
         .number = index + 1,
         .variance_share = std::pow(fit_.score_deviation[index], 2) / static_cast<double>(fit_.kept.size()),
         .run_scores = scores,
-        .failing = static_cast<std::size_t>(beyond) * classic_runs >= classic_failing_runs * scores.size()};
+        .failing = static_cast<std::size_t>(beyond) * classic_runs >= fit_.failing_runs * scores.size()};
     for (std::size_t row = 0; row < fit_.kept.size(); ++row) {
       component.loadings.push_back({features_.names[fit_.kept[row]], fit_.loadings(row, index)});
     }
@@ -100,7 +119,7 @@ class ClassicRule final : public StatisticalRule {
         responses.push_back(std::abs(fit_.loadings(row, index)) / fit_.score_deviation[index]);
       }
       std::sort(responses.begin(), responses.end(), std::greater<>());
-      largest = std::max(largest, (fit_.sigma + overshoot) / responses.at(classic_failing_components - 1));
+      largest = std::max(largest, (fit_.sigma + overshoot) / responses.at(fit_.failing_components - 1));
     }
     return largest;
   }
@@ -113,13 +132,10 @@ class ClassicRule final : public StatisticalRule {
 }  // namespace
 
 ClassicFit fit_classic_rule(const Matrix& members, const Reference& reference, const RuleSetup& setup) {
-  ClassicOptions published;
-  if (reference.origin == Reference::Origin::pycect_mpas) published = {26, 2.0};
-  if (reference.origin == Reference::Origin::pycect_cam) published = {128, 2.23};
   try {
-    if (!published.components || fit_classic(members).kept.size() < *published.components) published = {};
-    return fit_classic(
-        members, {setup.pcs ? setup.pcs : published.components, setup.sigma ? setup.sigma : published.sigma});
+    ClassicFit fit = fit_classic(members);
+    set_limits(fit, options_for(reference, setup, fit.kept.size()));
+    return fit;
   } catch (const Error& error) {
     reject(reference.name + ": " + error.where(), error.cause(), error.remedy());
   }

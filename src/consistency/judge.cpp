@@ -33,6 +33,14 @@ Reference as_seen_by(const Rule& rule, Reference reference) {
   return reference;
 }
 
+/// PyCECT judges every variable of its summary, however little that varies.
+std::vector<FeatureSpread> spreads_for(const Rule& rule, const Reference& reference) {
+  std::vector<FeatureSpread> spreads = feature_spreads(reference);
+  for (FeatureSpread& spread : spreads)
+    spread.responds = spread.responds || (rule.has_components && reference.whole_stored_fit() != nullptr);
+  return spreads;
+}
+
 /// By what it declares, or else by what it writes.
 bool computes_in_fp32(const Candidate& candidate) {
   if (const auto precision = candidate.precision()) return precision == Precision::fp32;
@@ -297,7 +305,7 @@ Judge::Judge(Reference reference, RuleSetup setup)
     : reference_(as_seen_by(rule_of(setup), std::move(reference))),
       setup_(std::move(setup)),
       rule_(rule_of(setup_)),
-      spreads_(feature_spreads(reference_)),
+      spreads_(spreads_for(rule_, reference_)),
       slab_spreads_(slab_spreads(reference_)),
       responding_(reference_, spreads_) {
   reject_absurd_members(reference_.members);
@@ -341,6 +349,10 @@ Judgement Judge::judge(const Candidate& candidate, const JudgingOptions& options
            "Use the exact rule for those");
   }
   Judgement judgement = opening_judgement(reference_, candidate, rule_);
+  if (!rule_.has_components &&
+      (setup_.min_pc_fail != classic_failing_components || setup_.min_run_fail != classic_failing_runs))
+    judgement.notes.emplace_back(
+        "--min-pc-fail and --min-run-fail belong to --rule classic, and had no effect.");
   if (!rule_.has_components && (setup_.pcs || setup_.sigma)) {
     judgement.notes.emplace_back("--pcs and --sigma belong to --rule classic, and had no effect.");
   }

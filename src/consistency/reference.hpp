@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "consistency/classic.hpp"
 #include "consistency/precision.hpp"
 #include "features/reduce.hpp"
 
@@ -113,6 +114,13 @@ struct Reference {
   std::map<std::string, std::string> provenance;
   std::vector<std::string> history;     // a dated line for each time that it was made, replaced or grown
   std::vector<std::size_t> grid_sizes;  // all that a PyCECT summary says of its grids
+  /// The components that a PyCECT summary stores, with a row for each of its variables.
+  std::optional<ClassicFit> stored_fit;
+
+  /// Null where there is none, or variables have been left out since.
+  [[nodiscard]] const ClassicFit* whole_stored_fit() const {
+    return stored_fit && stored_fit->columns == members.layout.features.size() ? &*stored_fit : nullptr;
+  }
 };
 
 }  // namespace ensign

@@ -32,6 +32,10 @@ Gpus find_gpus() {
   const int status = call_driver(library, "cuInit", 0U);
   if (status != 0 || call_driver(library, "cuDeviceGetCount", &count) != 0 || count == 0) {
     const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+    constexpr int no_device = 100;  // CUDA_ERROR_NO_DEVICE
+    if (status != 0 && status != no_device)
+      return {.absence =
+                  fmt::format("the NVIDIA driver does not start (CUDA status {}; see nvidia-smi)", status)};
     return {.absence = visible != nullptr ? fmt::format("CUDA_VISIBLE_DEVICES='{}' leaves none", visible)
                                           : fmt::format("the driver finds none (CUDA status {})", status)};
   }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <regex>
 #include <set>
 
 #include "core/checksum.hpp"
@@ -20,7 +21,6 @@ namespace {
 namespace fs = std::filesystem;
 using SlurmClock = std::chrono::steady_clock;
 
-constexpr std::size_t largest_array = 1000;  // within Slurm's default MaxArraySize
 constexpr auto shared_disk_delay = std::chrono::seconds(60);
 
 /// A task is known by its job's name, which unlike the job's number can be recorded before submitting.
@@ -40,13 +40,44 @@ struct QueueEntry {
 };
 using Queue = std::map<std::string, QueueEntry>;  // by index
 
+/// For Slurm's commands on a job. Its name ends in @CLUSTER where it goes to another cluster.
+Environment slurm_environment(const std::string& job_name) {
+  Environment environment = inherited_environment();
+  // From inside another job, that one's sizes and steps would pass for the members' own.
+  const bool is_inside_job = environment.contains("SLURM_JOB_ID");
+  std::erase_if(environment, [&](const auto& variable) {
+    const std::string& name = variable.first;
+    const bool reaches_slurm =
+        name.starts_with("SLURM_CONF") || name == "SLURM_CLUSTERS" || name == "SLURM_JWT";
+    return name.starts_with("SQUEUE_") ||
+           (is_inside_job && !reaches_slurm && (name.starts_with("SLURM_") || name == "SRUN_CPUS_PER_TASK"));
+  });
+  if (const std::size_t at = job_name.find('@'); at != std::string::npos)
+    environment["SLURM_CLUSTERS"] = join(split(job_name.substr(at + 1), '+'), ",");
+  return environment;
+}
+
+std::string clusters_among(const std::vector<std::string>& options) {
+  static const std::regex form(R"((?:^| )(?:--clusters?[= ]|-M ?)(\S+))");
+  const std::string text = join(options, " ");
+  std::smatch found;
+  return std::regex_search(text, found, form) ? found[1].str() : "";
+}
+
+/// Slurm's default is 1001.
+std::size_t largest_array(const std::string& job_name) {
+  static const std::regex form(R"(MaxArraySize\s*=\s*(\d{1,3})\b)");
+  const Reply reply = ask({"scontrol", "show", "config"}, slurm_environment(job_name));
+  std::smatch found;
+  return reply.succeeded && std::regex_search(reply.text, found, form) ? std::max(std::stoul(found[1]), 1UL)
+                                                                       : 1000;
+}
+
 /// Nothing when the controller doesn't answer.
 std::optional<Queue> list_queue(const std::string& job_name) {
-  Environment environment = inherited_environment();
-  std::erase_if(environment, [](const auto& variable) { return variable.first.starts_with("SQUEUE_"); });
   const Reply reply = ask(
       {"squeue", "--noheader", "--all", "--array", "--states=all", "--name=" + job_name, "--format=%K|%F|%T"},
-      environment);
+      slurm_environment(job_name));
   if (!reply.succeeded) return {};
   Queue queue;
   for (const std::string& line : split(reply.text, '\n')) {
@@ -56,10 +87,13 @@ std::optional<Queue> list_queue(const std::string& job_name) {
   return queue;
 }
 
-std::string unique_job_name(const std::string& build) {
+std::string unique_job_name(const Build& build) {
   const std::string moment =
       fmt::format("{} {}", getpid(), std::chrono::system_clock::now().time_since_epoch().count());
-  return fmt::format("ensign-{}-{}", safe_name(build), format_checksum(checksum(moment)).substr(0, 10));
+  const std::string clusters =
+      join(split(clusters_among(build.slurm.options), ','), "+");  // a comma would part two names
+  return fmt::format("ensign-{}-{}{}{}", safe_name(build.name),
+                     format_checksum(checksum(moment)).substr(0, 10), clusters.empty() ? "" : "@", clusters);
 }
 
 class SlurmLauncher : public Launcher {
@@ -71,14 +105,14 @@ class SlurmLauncher : public Launcher {
 
   ~SlurmLauncher() override {
     try {
-      for (const std::string& name : job_names()) ask({"scancel", "--name=" + name});
+      for (const std::string& name : job_names()) ask({"scancel", "--name=" + name}, slurm_environment(name));
     } catch (const std::exception& failure) {
       std::fprintf(stderr, "Slurm jobs may still be running: %s\n", failure.what());
     }
   }
 
   [[nodiscard]] std::optional<Slot> free_slot() const override {
-    if (unsubmitted_ == largest_array || (unsubmitted_ == 0 && tasks_.size() >= largest_array)) return {};
+    if (unsubmitted_ == largest_array_ || (unsubmitted_ == 0 && tasks_.size() >= 1000)) return {};
     return Slot{"0", fmt::format("{} {}", next_name_, unsubmitted_)};
   }
 
@@ -94,7 +128,8 @@ class SlurmLauncher : public Launcher {
 
   void withdraw_queued() override {
     withdrawn_ = true;
-    for (const std::string& name : job_names()) ask({"scancel", "--state=PENDING", "--name=" + name});
+    for (const std::string& name : job_names())
+      ask({"scancel", "--state=PENDING", "--name=" + name}, slurm_environment(name));
   }
 
   std::vector<Ending> wait() override {
@@ -139,12 +174,12 @@ class SlurmLauncher : public Launcher {
         arguments.end(),
         {"--no-requeue", "--job-name=" + next_name_, "--chdir=" + scripts.string(), "--output=%a.out",
          fmt::format("--array=0-{}{}", unsubmitted_ - 1, throttle), scripts / "array.sh"});
-    if (const Reply reply = ask(arguments); !reply.succeeded) {
+    if (const Reply reply = ask(arguments, slurm_environment(next_name_)); !reply.succeeded) {
       reject(fmt::format("build '{}'", build_.name),
              fmt::format("Slurm did not take the job ({})", join(split(trimmed(reply.text), '\n'), "; ")),
              "Check the config's slurm table, and that sbatch works here");
     }
-    next_name_ = unique_job_name(build_.name);
+    next_name_ = unique_job_name(build_);
     unsubmitted_ = 0;
   }
 
@@ -183,7 +218,8 @@ class SlurmLauncher : public Launcher {
   SlurmRequest request_;
   fs::path directory_;
   std::vector<Task> tasks_;
-  std::string next_name_ = unique_job_name(build_.name);
+  std::string next_name_ = unique_job_name(build_);
+  std::size_t largest_array_ = largest_array(next_name_);
   std::size_t unsubmitted_ = 0;
   bool withdrawn_ = false;
   bool answered_ = true;
@@ -202,7 +238,7 @@ void cancel_slurm_job(const std::string& ticket) {
   const Ticket task = Ticket::from(ticket);
   const QueueEntry entry = list_queue(task.job_name).value_or(Queue{})[task.index];
   if (entry.state.empty() || is_final_slurm_state(entry.state)) return;
-  ask({"scancel", fmt::format("{}_{}", entry.job_number, task.index)});
+  ask({"scancel", fmt::format("{}_{}", entry.job_number, task.index)}, slurm_environment(task.job_name));
 }
 
 }  // namespace ensign

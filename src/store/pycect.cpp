@@ -4,6 +4,7 @@
 #include <cmath>
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <numeric>
 #include <set>
 #include <string_view>
 #include <utility>
@@ -71,6 +72,30 @@ Reference::Origin origin_of(const NetcdfFile& file) {
                                                               : Reference::Origin::pycect;
 }
 
+/// Absent where the summary lacks a part of it, or one could not be divided by.
+std::optional<ClassicFit> read_stored_fit(const NetcdfFile& file, std::size_t variables) {
+  const auto read = [&](const char* name, std::size_t count) {
+    std::vector<double> values = file.has_variable(name) ? file.variable(name).read() : std::vector<double>();
+    const bool is_sound = values.size() == count &&
+                          std::ranges::all_of(values, [](double value) { return std::abs(value) < 9e36; });
+    return is_sound ? values : std::vector<double>();
+  };
+  ClassicFit fit{.columns = variables,
+                 .kept = std::vector<std::size_t>(variables),
+                 .mean = read("mu_gm", variables),
+                 .deviation = read("sigma_gm", variables),
+                 .score_deviation = read("sigma_scores_gm", variables)};
+  const std::vector<double> loadings = read("loadings_gm", variables * variables);
+  if (variables < classic_failing_components || fit.mean.empty() || fit.deviation.empty() ||
+      fit.score_deviation.empty() || loadings.empty() || std::ranges::min(fit.deviation) <= 0)
+    return {};
+  std::iota(fit.kept.begin(), fit.kept.end(), 0);
+  fit.loadings = Matrix(variables, variables);
+  for (std::size_t at = 0; at < loadings.size(); ++at)
+    fit.loadings(at / variables, at % variables) = loadings[at];
+  return fit;
+}
+
 std::vector<std::string> read_exclude_list(const std::string& path) {
   const auto list = nlohmann::json::parse(read_text(path), nullptr, false);
   const auto names = list.is_object() ? list.value("ExcludedVar", nlohmann::json()) : nlohmann::json();
@@ -104,6 +129,7 @@ Reference read_pycect_summary(const NetcdfFile& file, const std::string& name) {
     reject(run.name, run.faults.front().variable + " " + run.faults.front().problem,
            "Make the summary again without that member or variable");
   }
+  reference.stored_fit = read_stored_fit(file, reference.members.layout.fields.size());
   if (file.has_variable("ensign_mask")) {
     auto& fields = reference.members.layout.fields;
     const auto masks = read_array<std::uint64_t>(file, "ensign_mask", fields.size(), name);

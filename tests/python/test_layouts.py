@@ -3,6 +3,7 @@
 import subprocess
 from pathlib import Path
 
+import netCDF4
 import numpy as np
 import pytest
 import xarray as xr
@@ -106,7 +107,7 @@ def test_marked_positions_weigh_as_missing_ones_and_a_moving_grid_is_refused():
 
 
 def test_a_ugrid_mesh_weighs_its_faces_by_area():
-    """An octahedron with one face cut in two: the error lies on one of nine faces, and a sixteenth of the globe."""
+    """An octahedron with one face cut in two: the error covers a sixteenth of the globe."""
     nodes = np.array([[0, 0], [0, 90], [0, 180], [0, 270], [90, 0], [-90, 0], [0, 45]], float)
     faces = [
         [0, 6, 4],
@@ -130,6 +131,91 @@ def test_a_ugrid_mesh_weighs_its_faces_by_area():
         field = (("time", "face"), 280 + error * np.eye(9)[:1], {"units": "K"})
         xr.Dataset({"tas": field, **mesh}, {"time": [START]}).to_netcdf(name)
     assert row(run(SCORE))["bias"] == approx(1 / 16)
+
+
+def rotated_pole_places(x, y):
+    x, y, tilt = np.radians(x), np.radians(y), np.radians(50)
+    ahead, up = np.cos(y) * np.cos(x), np.sin(y)
+    east = np.arctan2(np.cos(y) * np.sin(x), ahead * np.cos(tilt) - up * np.sin(tilt))
+    return np.degrees(np.arcsin(ahead * np.sin(tilt) + up * np.cos(tilt))), 10 + np.degrees(east)
+
+
+def lambert_places(x, y):
+    """On a sphere of 6371 km, tangent at 45N."""
+    cone, turn = np.sin(np.pi / 4), np.arctan2(x, 6371 - y)
+    half = np.arctan(np.tan(3 * np.pi / 8) * (6371 / np.hypot(x, 6371 - y)) ** (1 / cone))
+    return np.degrees(2 * half) - 90, 10 + np.degrees(turn) / cone
+
+
+MAPPINGS = {
+    "rotated_latitude_longitude": (
+        rotated_pole_places,
+        (1, "degrees"),
+        {"grid_north_pole_latitude": 40, "grid_north_pole_longitude": -170},
+    ),
+    "lambert_conformal_conic": (
+        lambert_places,
+        (100, "km"),
+        {
+            "standard_parallel": 45,
+            "latitude_of_projection_origin": 45,
+            "longitude_of_central_meridian": 10,
+            "earth_radius": 6371000,
+        },
+    ),
+}
+
+
+@pytest.mark.parametrize("name", MAPPINGS)
+def test_a_grid_mapping_places_the_cells(name):
+    places, (step, units), parameters = MAPPINGS[name]
+    x, y = step * np.arange(-9.0, 10), step * np.arange(-6.0, 7)
+    lat, lon = places(*np.meshgrid(x, y))
+    values = (300 - lat + 0.3 * lon)[None]
+    curvilinear("truth.nc", values, lat, lon)
+    field = (("time", "y", "x"), values + 1, {"units": "K", "grid_mapping": "crs"})
+    axes = {"time": [START], "y": ("y", y, {"units": units}), "x": ("x", x, {"units": units})}
+    forecast = xr.Dataset({"tos": field, "crs": ((), 0, {"grid_mapping_name": name, **parameters})}, axes)
+    for own in forecast, forecast.transpose("time", "x", "y"):
+        own.to_netcdf("forecast.nc")
+        report = run(SCORE)
+        assert (row(report)["rmse"], report["grids"]) == (approx(1), ["curvilinear 19 x 13"])
+
+
+def test_the_classic_rule_takes_a_pycect_summarys_own_components():
+    """PS barely varies as a float, and a shift of it shows in three of the stored components."""
+    rng = np.random.default_rng(1)
+    means = np.array([1e5, 1, 2, 3, 4])
+    sigmas = np.array([4e-3, 1, 1, 1, 1])
+    loadings = np.linalg.qr(np.c_[np.ones(5), rng.normal(size=(5, 4))])[0].T
+
+    def save(name, **arrays):
+        names = np.array([list(own.ljust(4)) for own in ("PS", "A", "B", "C", "D")], "S1")
+        with netCDF4.Dataset(name, "w") as file:
+            file.title = "CAM verification ensemble summary file"
+            for key, values in {"vars": names, **arrays}.items():
+                dims = [f"n{size}" for size in values.shape]
+                for dim in set(dims) - set(file.dimensions):
+                    file.createDimension(dim, int(dim[1:]))
+                file.createVariable(key, values.dtype, dims)[:] = values
+
+    members = (means + sigmas * rng.normal(size=(200, 5))).T.astype("f4")
+    save(
+        "summary.nc",
+        global_mean=members,
+        mu_gm=means,
+        sigma_gm=sigmas,
+        loadings_gm=loadings,
+        sigma_scores_gm=np.ones(5),
+    )
+    runs = means + sigmas * (0.01 * rng.normal(size=(3, 5)) + np.outer([1, 1, 0], [10, 0, 0, 0, 0]))
+    save("runs.nc", gm=runs.T)
+    test = "test -r summary.nc runs.nc --rule classic"
+    report = run(test, 1)
+    assert (report["pcs"], report["sigma"]) == (4, 2.23)
+    run(f"{test} --min-run-fail 3")
+    run(f"{test} --minPCFail 4", 1)
+    assert "could never fail" in refusal(f"{test} --min-pc-fail 5")
 
 
 def test_zarr_whose_only_time_is_an_omitted_zero_is_read():

@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/cf/field_reader.hpp"
+#include "io/cf/grid_mapping.hpp"
 #include "io/cf/horizontal.hpp"
 #include "io/cf/labels.hpp"
 #include "io/cf/meaning.hpp"
@@ -188,12 +189,16 @@ class Interpreter {
     const Names members =
         left.where([&](const std::string& name) { return is_member_dimension(catalogue_, name); });
     address.member = left.take(members);
-    if (horizontal.empty()) horizontal = left.take(grid.dimensions = grid_finder_.by_names(left.names()));
+    if (horizontal.empty()) {
+      grid.dimensions = grid_finder_.by_names(left.names());
+      if (options_.for_scores) variable.grid = mapped_grid_for(array, grid.dimensions);
+      horizontal = left.take(grid.dimensions);
+    }
     const Names levels = left.names();
     address.level = left.take(levels);
 
     grid_finder_.find_area(array, grid);
-    variable.grid = grid_for(grid);
+    if (!variable.grid) variable.grid = grid_for(grid);
     address.time_axis = time_axis_for(time);
     variable.times = address.time_axis->steps;
     variable.calendar = address.time_axis->calendar;
@@ -263,6 +268,16 @@ class Interpreter {
     return contents_.grids.emplace_back(grid);
   }
 
+  std::shared_ptr<const Grid> mapped_grid_for(const RawArray& array, Names& dimensions) {
+    const auto [entry, is_new] =
+        mapped_grids_.try_emplace({array.attributes.text("grid_mapping"), dimensions}, nullptr, dimensions);
+    auto& [grid, order] = entry->second;
+    if (is_new && !entry->first.first.empty()) grid = mapped_grid(catalogue_, array, order);
+    if (is_new && grid) contents_.grids.push_back(grid);
+    dimensions = order;
+    return grid;
+  }
+
   std::shared_ptr<const TimeAxis> time_axis_for(const TimeSources& sources) {
     std::shared_ptr<const TimeAxis>& axis = time_axes_[sources];
     if (!axis)
@@ -295,6 +310,7 @@ class Interpreter {
   TimeFinder time_finder_;
   FileContents contents_;
   std::map<GridSources, std::shared_ptr<const Grid>> grids_;
+  std::map<std::pair<std::string, Names>, std::pair<std::shared_ptr<const Grid>, Names>> mapped_grids_;
   std::map<TimeSources, std::shared_ptr<const TimeAxis>> time_axes_;
 };
 
