@@ -174,7 +174,7 @@ std::vector<Section> describe_scorecard(const Scorecard& card, const CardNames& 
     // A wide grid is drawn smaller, and so has room for more rows.
     const std::size_t room = std::max<std::size_t>(16, grid.panels.size() * grid.columns.size() * 2 / 5);
     const bool is_apart = periods.size() > 1 || grid.rows.size() > room;
-    sections.push_back({.title = is_apart ? title + ": " + period : "",
+    sections.push_back({.title = is_apart ? fmt::format("{}: {}", title, period) : "",
                         .blocks = {std::move(grid)},
                         .depth = Depth::full,
                         .after_signatures = is_apart,

@@ -93,7 +93,7 @@ std::string why_failed(const Scorecard& card, const std::string& all_headline) {
 std::string harm_in_words(const Scorecard& card) {
   const std::size_t checks = cells_where(card, false, {}).size();
   if (checks == 0 || card.identical) return {};
-  const std::string none = fmt::format(". No harm is shown in {}", counted(checks, "other score"));
+  std::string none = fmt::format(". No harm is shown in {}", counted(checks, "other score"));
   const std::vector<const CardCell*> losses = largest_losses(card, 1);
   if (losses.empty() || losses[0]->headline || losses[0]->share_of_margin < 0.5) return none;
   return fmt::format("{}, though {}{}", none, cell_in_words(*losses[0]),

@@ -164,9 +164,9 @@ Duration Periods::usual_length() const {
 }
 
 std::vector<std::size_t> Periods::ending_at(const DateTime& end, const std::optional<DateTime>& start) const {
-  const auto found =
-      std::ranges::equal_range(by_end_, end, {}, [&](std::size_t time) { return as_stored(time).end; });
-  std::vector<std::size_t> steps(found.begin(), found.end());
+  const auto end_of = [&](std::size_t time) { return as_stored(time).end; };
+  std::vector<std::size_t> steps(std::ranges::lower_bound(by_end_, end, {}, end_of),
+                                 std::ranges::upper_bound(by_end_, end, {}, end_of));
   std::ranges::stable_sort(steps, {}, [&](std::size_t time) {
     return std::tuple(times_[time].start != start, times_[time].lead, as_stored(time).begin);
   });

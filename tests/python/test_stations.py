@@ -364,3 +364,11 @@ def test_real_soundings_match_pdbufr():
     write("forecast.nc", axes, t=(np.full((1, 1, 6, 12), 250.0), "K"))
     found = row(run(f"score --forecast forecast.nc --truth {path}"))
     assert (found["stations"], found["bias"]) == (len(peer), approx(250 - peer.airTemperature.mean()))
+
+
+def test_stored_sums_of_version_2_open_whole():
+    """Of a forecast of 3 mm against gauges with 0, 2, 4 and -9999, and of a second start with no truth."""
+    report = run(f"score --sums {Path(__file__).parents[1]}/released/stored/sums-2.nc")
+    found = row(report, variable="tp", observed=True, replicate=7, stations=3, dropped=1)
+    assert (found["bias"], report["missing_valid_times"]) == (approx(1), 1)
+    assert found["thresholds"] == [approx({"threshold": 1, "frequency_bias": 1.5, "ets": 0})]

@@ -32,7 +32,8 @@ const std::vector<std::pair<std::string, std::string>> golden_commands{
     {"test-warm", "test -r stored/means.nc warm[123].nc"},
     {"test-rich", "test -r stored/rich.nc warm[123].nc --variables T"},
     {"test-tolerance", "test -r stored/rich.nc warm1.nc --rule tolerance --variables T"},
-    {"test-classic", "test -r stored/pycect.nc warm[1234].nc --rule classic --subsets all"},
+    // That release's defaults, which were not PyCECT's.
+    {"test-classic", "test -r stored/pycect.nc warm[1234].nc --rule classic --subsets all --pcs 4 --sigma 2"},
     {"test-error", "test -r stored/means.nc truth.nc"},
     {"calibrate", "calibrate stored/means.nc --draws 20"},
     {"compare", "compare -r member*.nc -c warm*.nc --variables T,U --time last"},

@@ -134,7 +134,7 @@ std::string verdict_html(const Report::Content& content) {
 constexpr const char* signature_lines =
     R"(<p>Decision: <span class="box"></span>accepted <span class="box"></span>accepted with conditions
 <span class="box"></span>not accepted</p>
-<table class="signed"><tr><th style="width:17%"></th><th>Name and role</th><th>Signature</th><th style="width:18%">Date</th></tr>
+<table class="signed"><tr><th style="width:22%"></th><th>Name and role</th><th>Signature</th><th style="width:18%">Date</th></tr>
 <tr><td>Prepared by</td><td></td><td></td><td></td></tr>
 <tr><td>Reviewed by</td><td></td><td></td><td></td></tr>
 <tr><td>Approved by</td><td></td><td></td><td></td></tr></table>
