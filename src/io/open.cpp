@@ -93,12 +93,8 @@ std::vector<std::string> run_paths(const std::vector<std::string>& arguments) {
     paths.insert(paths.end(), found.begin(), found.end());
   }
   // As members, the tiles of one run would differ so much that any candidate passed.
-  const auto tile_of = [](const std::string& path) {
-    const std::string part = part_in_name(path);
-    return part.substr(std::min(part.find("tile"), part.size()));
-  };
   for (const std::string& path : paths) {
-    if (tile_of(path) == tile_of(paths.front())) continue;
+    if (tile_in_name(path) == tile_in_name(paths.front())) continue;
     reject(path, fmt::format("it and {} are different tiles of a grid, and not runs", paths.front()),
            "Give each run as the directory that holds all its tiles");
   }

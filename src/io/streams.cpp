@@ -22,11 +22,6 @@ std::string last_match(const std::string& path, const std::regex& form) {
   return found;
 }
 
-std::string tile_in_name(const std::string& path) {
-  static const std::regex form(R"([._](tile\d{1,2})(?=[._]|$))");
-  return last_match(path, form);
-}
-
 // ICON's and WRF's domains, FV3's nests and CAM's tapes.
 std::string stream_in_name(const std::string& path) {
   static const std::regex form(R"([._](DOM\d\d|d0\d|nest\d\d|h\d[ai]?)(?=[._]|$))");
@@ -175,8 +170,9 @@ void join_streams(std::vector<FileContents> files, const Key& key_of, Dataset& d
 
 }  // namespace
 
-std::string part_in_name(const std::string& path) {
-  return stream_in_name(path) + tile_in_name(path);
+std::string tile_in_name(const std::string& path) {
+  static const std::regex form(R"([._](tile\d{1,2})(?=[._]|$))");
+  return last_match(path, form);
 }
 
 void join_parts(std::vector<FileContents> files, Dataset& dataset) {

@@ -5,8 +5,8 @@
 
 namespace ensign {
 
-/// What a file's name says of its part of the run: "tile5", "DOM02", "d01", "h1". Empty for nothing.
-std::string part_in_name(const std::string& path);
+/// The tile that a file's name gives, as in "tile5". Empty for none.
+std::string tile_in_name(const std::string& path);
 
 /// As join_files. Tiles become one grid. Where nests or streams hold the same variable, the first keeps its
 /// name, and another's is called as in "temp#DOM02".

@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "pages/score_plots.hpp"
 #include "pages/scores.hpp"
+#include "scoring/completeness.hpp"
 
 namespace ensign {
 namespace {
@@ -133,9 +134,7 @@ std::vector<Cell> score_row(const std::string& label, const Series& series, Conv
     return Cell(score_text(baseline_series(series, which), Metric::rmse, convention), Tone::muted);
   };
   const std::string crps = value(Metric::crps);
-  const std::uint32_t stations = std::ranges::max(series.starts, {}, [](const StartSums& sums) {
-                                   return sums.sample.stations;
-                                 }).sample.stations;
+  const std::size_t stations = most_stations(series);
   return {label,
           std::to_string(series.starts.size()),
           stations > 0 ? std::to_string(stations) : "",

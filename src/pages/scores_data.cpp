@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "pages/scores.hpp"
 #include "report/csv.hpp"
+#include "scoring/completeness.hpp"
 
 namespace ensign {
 namespace {
@@ -30,15 +31,13 @@ Json key_json(const SeriesKey& key) {
 }
 
 void add_stations(const Series& series, Json& row) {
-  std::size_t most = 0;
   std::size_t observations = 0;
   std::size_t dropped = 0;
   for (const StartSums& sums : series.starts) {
-    most = std::max<std::size_t>(most, sums.sample.stations);
     observations += sums.sample.stations;
     dropped += sums.sample.dropped;
   }
-  row.update(Json{{"stations", most}, {"observations", observations}, {"dropped", dropped}});
+  row.update(Json{{"stations", most_stations(series)}, {"observations", observations}, {"dropped", dropped}});
 }
 
 Json thresholds_json(const Series& series, Convention convention) {

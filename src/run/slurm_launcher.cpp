@@ -22,6 +22,7 @@ namespace fs = std::filesystem;
 using SlurmClock = std::chrono::steady_clock;
 
 constexpr auto shared_disk_delay = std::chrono::seconds(60);
+constexpr std::size_t most_queued_tasks = 1000;
 
 /// A task is known by its job's name, which unlike the job's number can be recorded before submitting.
 /// So there is no moment at which a killed ensign loses a job.
@@ -70,7 +71,7 @@ std::size_t largest_array(const std::string& job_name) {
   const Reply reply = ask({"scontrol", "show", "config"}, slurm_environment(job_name));
   std::smatch found;
   return reply.succeeded && std::regex_search(reply.text, found, form) ? std::max(std::stoul(found[1]), 1UL)
-                                                                       : 1000;
+                                                                       : most_queued_tasks;
 }
 
 /// Nothing when the controller doesn't answer.
@@ -112,7 +113,8 @@ class SlurmLauncher : public Launcher {
   }
 
   [[nodiscard]] std::optional<Slot> free_slot() const override {
-    if (unsubmitted_ == largest_array_ || (unsubmitted_ == 0 && tasks_.size() >= 1000)) return {};
+    if (unsubmitted_ == largest_array_ || (unsubmitted_ == 0 && tasks_.size() >= most_queued_tasks))
+      return {};
     return Slot{"0", fmt::format("{} {}", next_name_, unsubmitted_)};
   }
 

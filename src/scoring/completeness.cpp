@@ -172,11 +172,15 @@ std::optional<std::string> lack_of_starts(const Scores& control, const std::vect
 
 }  // namespace
 
+std::size_t most_stations(const Series& series) {
+  std::size_t most = 0;
+  for (const StartSums& sums : series.starts) most = std::max<std::size_t>(most, sums.sample.stations);
+  return most;
+}
+
 std::size_t most_stations(const Scores& scores) {
   std::size_t most = 0;
-  for (const Series& series : scores.series) {
-    for (const StartSums& sums : series.starts) most = std::max<std::size_t>(most, sums.sample.stations);
-  }
+  for (const Series& series : scores.series) most = std::max(most, most_stations(series));
   return most;
 }
 

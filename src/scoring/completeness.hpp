@@ -13,6 +13,7 @@ inline constexpr double least_truth_share = 0.45;
 inline constexpr std::size_t fewest_stations = 5;
 
 /// That any one start has; 0 against analyses alone.
+std::size_t most_stations(const Series& series);
 std::size_t most_stations(const Scores& scores);
 
 /// Fields that both forecast and truth hold and that were not scored, and regions of which the truth covers

@@ -47,19 +47,14 @@ class EvidenceGatherer {
   /// Over the starts that lie in any of `periods`.
   void add(std::span<const SeriesPair> runs, std::span<const Period> periods, const std::string& name,
            bool has_headline) {
-    const auto cut = [&](Series series) {
-      std::erase_if(series.starts, [&](const StartSums& sums) {
-        return std::ranges::none_of(periods, [&](const Period& period) { return period.holds(sums.start); });
-      });
-      return series;
-    };
-    const Series own = cut(*runs[0].whole_control);
+    const Series own = within(*runs[0].whole_control, periods);
     if (own.starts.empty()) return;
     std::vector<SeriesPair> part;
     for (const SeriesPair& pair : runs)
-      check_blow_up(part.emplace_back(SeriesPair{cut(pair.control), cut(pair.candidate), pair.whole_control,
-                                                 pair.whole_candidate}),
-                    obstacles_);
+      check_blow_up(
+          part.emplace_back(SeriesPair{within(pair.control, periods), within(pair.candidate, periods),
+                                       pair.whole_control, pair.whole_candidate}),
+          obstacles_);
     for (const JudgedScore& score : judged_scores(own)) {
       const bool decides = has_headline && headline_.holds(own.key, score.metric);
       if (const std::optional<Loss> loss = loss_of(part, score, convention_)) {

@@ -162,8 +162,10 @@ std::vector<std::string> required_periods(const SignOffRule& rule) {
   return required;
 }
 
-Series within(Series series, const Period& period) {
-  std::erase_if(series.starts, [&](const StartSums& sums) { return !period.holds(sums.start); });
+Series within(Series series, std::span<const Period> periods) {
+  std::erase_if(series.starts, [&](const StartSums& sums) {
+    return std::ranges::none_of(periods, [&](const Period& period) { return period.holds(sums.start); });
+  });
   return series;
 }
 

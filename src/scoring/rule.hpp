@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -76,6 +77,7 @@ std::vector<Period> periods_of(const SignOffRule& rule);
 /// The names of the periods that a card must have.
 std::vector<std::string> required_periods(const SignOffRule& rule);
 
-Series within(Series series, const Period& period);
+/// Keeps the starts that lie in any of `periods`.
+Series within(Series series, std::span<const Period> periods);
 
 }  // namespace ensign

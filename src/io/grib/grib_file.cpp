@@ -235,6 +235,13 @@ bool have_same_values(const Variable& a, const Variable& b) {
                             [&](double x, double y) { return !(std::abs(x - y) > a.quantum + b.quantum); });
 }
 
+/// The name, level, time and member that one message fills.
+std::string place_of(const Variable& variable) {
+  return fmt::format("{} {} {} {} {}", variable.name, variable.levels.name, variable.levels.values.front(),
+                     describe(variable.times.front()),
+                     variable.members.empty() ? 0 : variable.members.front());
+}
+
 // GFS writes both the latest bucket of rain and the sum from the start, which in the first hours are one.
 void drop_repeated_sums(std::vector<Piece>& pieces) {
   std::vector<Piece> kept;
@@ -243,10 +250,7 @@ void drop_repeated_sums(std::vector<Piece>& pieces) {
     const Variable& own = piece.variable;
     const bool may_repeat = own.statistic == Statistic::sum && own.bounds &&
                             own.bounds->front().begin == -own.times.front().lead.value();
-    const std::string key =
-        fmt::format("{} {} {} {} {}", own.name, own.levels.name, own.levels.values.front(),
-                    describe(own.times.front()), own.members.empty() ? 0 : own.members.front());
-    const auto first = may_repeat && !seen.insert(key).second
+    const auto first = may_repeat && !seen.insert(place_of(own)).second
                            ? std::ranges::find_if(kept,
                                                   [&](const Piece& other) {
                                                     return other.variable.name == own.name &&
@@ -263,9 +267,7 @@ void name_variants_apart(std::vector<Piece>& pieces, const Names& variants) {
   std::map<std::string, Names> by_place;
   for (std::size_t at = 0; at < pieces.size(); ++at) {
     Variable& variable = pieces[at].variable;
-    Names& seen = by_place[fmt::format("{} {} {} {} {}", variable.name, variable.levels.name,
-                                       variable.levels.values.front(), describe(variable.times.front()),
-                                       variable.members.empty() ? 0 : variable.members.front())];
+    Names& seen = by_place[place_of(variable)];
     const std::size_t number = std::find(seen.begin(), seen.end(), variants[at]) - seen.begin();
     if (number == seen.size()) seen.push_back(variants[at]);
     if (number > 0) variable.name += fmt::format("_{}", number + 1);
